@@ -1,0 +1,1 @@
+"""A self-hosted memory engine for AI agents."""

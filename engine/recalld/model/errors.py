@@ -1,0 +1,25 @@
+"""The errors that callers see, sorted by what the caller should do next."""
+
+
+class RecalldError(Exception):
+    """The base of every error that recalld raises."""
+
+
+class InvalidArgumentError(RecalldError, ValueError):
+    """The request is wrong whatever the store holds. Fix the request."""
+
+
+class ConflictError(RecalldError):
+    """The request does not fit the store's state, such as its model. Change one of them."""
+
+
+class UnavailableError(RecalldError):
+    """The server, the disk or the embedder cannot serve the call now. Try again later."""
+
+
+class DeadlineExceededError(RecalldError, TimeoutError):
+    """Time ran out. A write may or may not have been applied."""
+
+
+class CorruptionError(RecalldError):
+    """Stored data is damaged. Restore it from a backup."""
