@@ -1,0 +1,91 @@
+"""Choose an embedder, and put off its imports, download and load until the first text."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from recalld.embedding.folder import ModelFolder
+from recalld.embedding.parts import Vectors
+from recalld.model.errors import InvalidArgumentError
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_DEFAULT_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+_Embed = Callable[[Sequence[str]], list[Vectors]]
+
+
+class Embedder(Protocol):
+    """Turns texts into vectors. Safe to share between threads."""
+
+    @property
+    def name(self) -> str:
+        """The model's stable identity, known without loading it. Holds no path and no secret."""
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        """For each text, a (parts, dimension) array of unit vectors, with at least one part."""
+
+
+def open_embedder(
+    model: str = DEFAULT_MODEL, *, url: str | None = None, api_key: str | None = None
+) -> Embedder:
+    """`model` is a folder or a hub name; with `url`, it is a model's name at that endpoint."""
+    if not model:
+        raise InvalidArgumentError(f'the model name is empty. Give one, such as "{DEFAULT_MODEL}".')
+    if url is not None:
+        return _LazyEmbedder(lambda: model, lambda: _connect(model, url, api_key))
+    path = Path(model).expanduser()
+    if path.is_dir():
+        folder = ModelFolder.open(path.absolute())
+        return _LazyEmbedder(lambda: f"folder:{folder.fingerprint()}", lambda: _load(folder))
+    if _HUB_NAME.fullmatch(model):
+        return _LazyEmbedder(lambda: model, lambda: _load(_fetch(model)))
+    raise InvalidArgumentError(
+        f'model "{model}" is neither a folder nor a hub name. '
+        f'Give the folder of an ONNX model, or a name such as "{DEFAULT_MODEL}".'
+    )
+
+
+class _LazyEmbedder:
+    def __init__(self, identify: Callable[[], str], load: Callable[[], _Embed]) -> None:
+        self._identify = identify
+        self._load = load
+        self._lock = threading.Lock()
+        self._embed: _Embed | None = None  # Guarded by _lock. A failed load leaves it None.
+
+    @cached_property
+    def name(self) -> str:
+        return self._identify()
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        if not texts:
+            return []
+        with self._lock:
+            if self._embed is None:
+                self._embed = self._load()
+            embed = self._embed
+        return embed(texts)
+
+
+# These import on demand, so that a caller who brings vectors pays for none of the libraries.
+
+
+def _connect(model: str, url: str, api_key: str | None) -> _Embed:
+    from recalld.embedding.endpoint import Endpoint
+
+    return Endpoint(model, url, api_key).embed
+
+
+def _fetch(model: str) -> ModelFolder:
+    from recalld.embedding.hub import fetch_model
+
+    return fetch_model(model, _DEFAULT_COMMIT if model == DEFAULT_MODEL else "main")
+
+
+def _load(folder: ModelFolder) -> _Embed:
+    from recalld.embedding.onnx_model import OnnxModel
+
+    return OnnxModel(folder).embed
