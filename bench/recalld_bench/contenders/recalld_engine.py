@@ -1,0 +1,85 @@
+"""recalld through its public API, at its default recall target. The sweep has nothing to tune."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from recalld.server.process import spawn
+
+import recalld
+from recalld_bench.contender import (
+    Answer,
+    Contender,
+    IndexSize,
+    Setting,
+    scratch_folder,
+    seconds_taken,
+)
+from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
+
+TEAM = "bench"
+# The benchmark brings its own vectors.
+SERVER_OPTIONS = ("--model", "none")
+
+
+@contextmanager
+def open_embedded(rows: Rows) -> Iterator[Contender]:
+    with scratch_folder() as folder, recalld.open(folder) as db:
+        yield _contender(db.team(TEAM), rows)
+
+
+@contextmanager
+def open_grpc(rows: Rows) -> Iterator[Contender]:
+    with (
+        scratch_folder() as folder,
+        spawn(Path(folder), *SERVER_OPTIONS) as server,
+        recalld.connect(server.address) as db,
+    ):
+        yield _contender(db.team(TEAM), rows)
+
+
+def arrow_table(rows: Rows) -> pa.Table:
+    return pa.table(
+        {
+            "id": pa.array(np.arange(len(rows))).cast(pa.string()),
+            "text": pa.array(rows.texts),
+            "vector": pa.FixedSizeListArray.from_arrays(rows.vectors.ravel(), rows.dimension),
+            "observed_at": pa.array(rows.observed_at.astype(np.int64), pa.timestamp("s", "UTC")),
+            "metadata": pa.StructArray.from_arrays([pa.array(rows.labels)], ["label"]),
+        }
+    )
+
+
+def load_and_index(team: recalld.Team, table: pa.Table) -> None:
+    team.load(table)
+    team.optimize()
+
+
+def default_setting(team: recalld.Team, kind: Kind) -> Setting:
+    filtered, decayed = kind is Kind.FILTERED, kind is Kind.DECAYED
+
+    def search(query: Query) -> Answer:
+        hits = team.recall(
+            vector=query.vector,
+            k=K,
+            where={"metadata.label": query.label} if filtered else None,
+            decay=recalld.Decay(half_life=query.half_life, floor=DECAY_FLOOR) if decayed else False,
+            now=query.now if decayed else None,
+            cache=False,
+        )
+        return Answer([hit.id for hit in hits], [hit.text for hit in hits])
+
+    return Setting("default", search)
+
+
+def _contender(team: recalld.Team, rows: Rows) -> Contender:
+    seconds = seconds_taken(lambda: load_and_index(team, arrow_table(rows)))
+    stats = team.stats()
+    size = IndexSize(
+        codes=stats.code_bytes / stats.vectors,
+        all_columns=stats.index_bytes / stats.vectors,
+        float32=rows.vectors[0].nbytes,
+    )
+    return Contender(seconds, {kind: [[default_setting(team, kind)]] for kind in Kind}, size)

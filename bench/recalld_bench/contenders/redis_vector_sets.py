@@ -1,0 +1,137 @@
+"""Redis vector sets over TCP, with its default 8-bit vectors and an append-only file."""
+
+import json
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import hiredis  # noqa: F401  (without it, redis-py would silently parse replies in Python)
+import numpy as np
+import redis
+
+from recalld_bench.contender import (
+    Answer,
+    Contender,
+    Setting,
+    efforts,
+    fetch_counts,
+    scratch_folder,
+    seconds_taken,
+)
+from recalld_bench.contenders.servers import LOOPBACK, find_program, free_port, running
+from recalld_bench.errors import MissingRequirementError
+from recalld_bench.workload import K, Kind, Query, Rows, rescore
+
+_SET = "memories"
+_LOAD_BATCH = 500
+
+
+class _Client:
+    """One bare connection, which spares each call redis-py's pool, retries and reply callbacks."""
+
+    def __init__(self, port: int) -> None:
+        connection_type: Any = redis.Connection  # It has no type annotations.
+        self._connection = connection_type(LOOPBACK, port, protocol=3, socket_timeout=None)
+        self._connection.connect()
+
+    def call(self, *command: object) -> Any:
+        self._connection.send_command(*command)
+        return self._connection.read_response()
+
+    def pipeline(self, commands: list[tuple[object, ...]]) -> None:
+        self._connection.send_packed_command(self._connection.pack_commands(commands))
+        for _ in commands:
+            self._connection.read_response()
+
+
+@contextmanager
+def open_redis(rows: Rows) -> Iterator[Contender]:
+    port = free_port()
+    command: list[str | Path] = [find_program("redis-server"), "--bind", LOOPBACK]
+    command += ["--port", str(port), "--save", "", "--appendonly", "yes"]
+    # A rewrite would fork in the middle of the load or of the timed searches.
+    command += ["--auto-aof-rewrite-percentage", "0"]
+    with (
+        scratch_folder() as folder,
+        running(command, Path(folder), partial(_Client, port), redis.RedisError) as client,
+    ):
+        if client.call("COMMAND", "INFO", "VSIM") == [None]:
+            raise MissingRequirementError("this redis-server has no vector sets")
+        seconds = seconds_taken(lambda: _load(port, rows))
+        yield Contender(
+            seconds,
+            {
+                Kind.PLAIN: [[_plain(client, ef) for ef in efforts(K, 500)]],
+                Kind.FILTERED: [
+                    # First lift the limit on the rows that a search visits, then widen it.
+                    [_filtered(client, K, limit) for limit in efforts(200, len(rows))]
+                    + [_filtered(client, ef, len(rows)) for ef in efforts(K + 1, 100)]
+                ],
+                Kind.DECAYED: [[_decayed(client, rows, fetch) for fetch in fetch_counts()]],
+            },
+        )
+
+
+def _load(port: int, rows: Rows) -> None:
+    # CAS moves the search for a new row's neighbours to a thread, one for each connection.
+    writers = 2 * (os.cpu_count() or 1)
+
+    def write_share(writer: int) -> None:
+        client = _Client(port)
+        share = range(writer, len(rows), writers)
+        for start in range(0, len(share), _LOAD_BATCH):
+            batch = share[start : start + _LOAD_BATCH]
+            texts = ("MSET", *(part for row in batch for part in (row, rows.texts[row])))
+            client.pipeline([texts, *(_add_command(rows, row) for row in batch)])
+        # Returns once this connection's writes are fsynced.
+        client.call("WAITAOF", 1, 0, 0)
+
+    with ThreadPoolExecutor(writers) as pool:
+        list(pool.map(write_share, range(writers)))
+
+
+def _add_command(rows: Rows, row: int) -> tuple[object, ...]:
+    # The label comes first because a filter parses the attributes only as far as it must.
+    attributes = json.dumps({"label": int(rows.labels[row]), "text": rows.texts[row]})
+    vector = rows.vectors[row].tobytes()
+    return ("VADD", _SET, "FP32", vector, row, "CAS", "SETATTR", attributes)
+
+
+def _similar(client: _Client, query: Query, *options: object) -> Any:
+    # With one client, handing the search to a thread only adds latency.
+    return client.call("VSIM", _SET, "FP32", query.vector.tobytes(), "NOTHREAD", *options)
+
+
+def _nearest(client: _Client, query: Query, *options: object) -> Answer:
+    # Texts in the attributes save a round trip, which costs more than parsing them does.
+    hits = _similar(client, query, "WITHATTRIBS", "COUNT", K, *options)
+    attributes = json.loads(b"[%b]" % b",".join(hits.values()))
+    return Answer(hits, [each["text"] for each in attributes])
+
+
+def _plain(client: _Client, ef: int) -> Setting:
+    return Setting(f"EF={ef}", lambda query: _nearest(client, query, "EF", ef))
+
+
+def _filtered(client: _Client, ef: int, limit: int) -> Setting:
+    def search(query: Query) -> Answer:
+        where = f".label=={query.label}"
+        return _nearest(client, query, "EF", ef, "FILTER", where, "FILTER-EF", limit)
+
+    return Setting(f"EF={ef} FILTER-EF={limit}", search)
+
+
+def _decayed(client: _Client, rows: Rows, fetch: int) -> Setting:
+    def search(query: Query) -> Answer:
+        hits = _similar(client, query, "WITHSCORES", "COUNT", fetch, "EF", fetch)
+        ids = np.fromiter(map(int, hits), np.int64, len(hits))
+        # Redis maps cosines from [-1, 1] to [0, 1].
+        cosines = 2 * np.fromiter(hits.values(), np.float64, len(hits)) - 1
+        best = rescore(rows, query, ids, cosines).tolist()
+        return Answer(best, [text.decode() for text in client.call("MGET", *best)])
+
+    return Setting(f"fetch={fetch}", search)

@@ -1,0 +1,71 @@
+"""Runs a peer's server on loopback for the length of a benchmark."""
+
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from recalld_bench.errors import MissingRequirementError
+
+LOOPBACK = "127.0.0.1"
+
+_START_SECONDS = 30
+_STOP_SECONDS = 30
+_POLL_SECONDS = 0.05
+_LOG_TAIL_CHARACTERS = 500
+
+Connection = TypeVar("Connection")
+
+
+def find_program(name: str) -> Path:
+    found = shutil.which(name)
+    if found is None:
+        raise MissingRequirementError(f"{name} is not on PATH")
+    return Path(found)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((LOOPBACK, 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running(
+    command: Sequence[str | Path],
+    folder: Path,
+    connect: Callable[[], Connection],
+    not_ready: type[Exception],
+    **process_options: Any,
+) -> Iterator[Connection]:
+    """Start a server in `folder`, and yield a connection once `connect` stops raising."""
+    log = folder / "server.log"
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            command, cwd=folder, stdout=output, stderr=subprocess.STDOUT, **process_options
+        )
+    try:
+        deadline = time.monotonic() + _START_SECONDS
+        while True:
+            try:
+                connection = connect()
+                break
+            except not_ready as error:
+                if server.poll() is not None or time.monotonic() > deadline:
+                    tail = log.read_text(errors="replace")[-_LOG_TAIL_CHARACTERS:].strip()
+                    raise MissingRequirementError(f"{command[0]} did not start: {tail}") from error
+                time.sleep(_POLL_SECONDS)
+        yield connection
+    finally:
+        # On SIGTERM, PostgreSQL would wait for its clients to leave.
+        server.send_signal(signal.SIGINT)
+        try:
+            server.wait(_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()

@@ -1,0 +1,5 @@
+"""What stops a benchmark, or one contender in it."""
+
+
+class MissingRequirementError(Exception):
+    """Something that the benchmark needs is absent or will not start. The message says what."""

@@ -1,0 +1,93 @@
+"""Prints results, as tables or as JSON."""
+
+import json
+from dataclasses import asdict
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from recalld_bench.measure import Latency, Measurement
+from recalld_bench.results import PeersResult, ScaleResult
+from recalld_bench.targets import Target
+from recalld_bench.workload import RECALL_TARGET, K, Kind
+
+_VERDICT_STYLES = {"met": "green", "missed": "red", "recall too low": "red", "not measured": "dim"}
+
+
+def as_json(result: PeersResult | ScaleResult, targets: list[Target]) -> str:
+    return json.dumps({**asdict(result), "targets": [asdict(each) for each in targets]}, indent=2)
+
+
+def print_peers(console: Console, result: PeersResult, targets: list[Target]) -> None:
+    for kind in Kind:
+        title = f"{kind.capitalize()} top {K} of {result.rows:,} rows"
+        table = _table(title, "p50 ms", "p99 ms", "recall")
+        table.add_column("setting", overflow="fold")
+        for name, contender in result.contenders.items():
+            if search := contender.searches.get(kind):
+                table.add_row(name, *_measurement_cells(search), search.setting)
+        console.print(table)
+
+    loads = _table("Load and index", "seconds")
+    for name, contender in result.contenders.items():
+        if contender.load_seconds is not None:
+            loads.add_row(name, f"{contender.load_seconds:.2f}")
+    console.print(loads)
+
+    if size := result.index_size():
+        console.print(
+            f"recalld's index takes {size.codes:.0f} bytes a vector for codes, and "
+            f"{size.all_columns:.0f} with every column. Float32 takes {size.float32}."
+        )
+    console.print("A bare index returns ids only and is not durable. The others return texts.\n")
+    _print_targets(console, targets)
+    for name, reason in result.skipped.items():
+        console.print(f"Skipped {name}: {reason}", style="yellow", markup=False)
+
+
+def print_scale(console: Console, result: ScaleResult, targets: list[Target]) -> None:
+    sizes = _table(f"Top {K}, embedded", "rows", "p50 ms", "p99 ms", "recall")
+    for kind in Kind:
+        sizes.add_row(kind, f"{result.small_rows:,}", *_measurement_cells(result.small[kind]))
+        sizes.add_row("", f"{result.rows:,}", *_measurement_cells(result.large[kind]))
+    console.print(sizes)
+
+    load = _table(f"Decayed top {K}, gRPC", "p50 ms", "p99 ms")
+    load.add_row("idle before the load", *_latency_cells(result.idle_before_load))
+    load.add_row("during the load", *_latency_cells(result.during_load))
+    load.add_row("idle after the load", *_latency_cells(result.idle_after_load))
+    console.print(load)
+
+    added = result.rows - result.small_rows
+    console.print(f"Loading and indexing {added:,} more rows took {result.load_seconds:.1f} s.")
+    if result.peak_resident_bytes is not None:
+        console.print(f"The server peaked at {result.peak_resident_bytes / 1e6:,.0f} MB resident.")
+    console.print(f"{result.data}\n")
+    _print_targets(console, targets)
+
+
+def _print_targets(console: Console, targets: list[Target]) -> None:
+    table = _table(f"Targets, at recall {RECALL_TARGET} or more", "target", "measured", "verdict")
+    for target in targets:
+        table.add_row(
+            target.name,
+            f"{target.bound} {target.goal:g}",
+            "" if target.measured is None else f"{target.measured:.2f}",
+            f"[{_VERDICT_STYLES[target.verdict]}]{target.verdict}",
+        )
+    console.print(table)
+
+
+def _table(title: str, *figures: str) -> Table:
+    columns = [Column(header, justify="right", no_wrap=True) for header in figures]
+    return Table("", *columns, title=title, title_justify="left", box=box.SIMPLE_HEAD)
+
+
+def _latency_cells(latency: Latency) -> list[str]:
+    return [f"{latency.p50_ms:.3f}", f"{latency.p99_ms:.3f}"]
+
+
+def _measurement_cells(search: Measurement) -> list[str]:
+    style = "[red]" if search.recall < RECALL_TARGET else ""
+    return [*_latency_cells(search), f"{style}{search.recall:.3f}"]

@@ -1,0 +1,42 @@
+"""What the benchmarks find. The JSON output is these classes, field for field."""
+
+from dataclasses import dataclass
+
+from recalld_bench.contender import IndexSize
+from recalld_bench.measure import Latency, Measurement
+from recalld_bench.workload import Kind
+
+
+@dataclass(frozen=True)
+class ContenderResult:
+    load_seconds: float | None
+    searches: dict[Kind, Measurement]
+    index_size: IndexSize | None = None
+
+
+@dataclass(frozen=True)
+class PeersResult:
+    rows: int
+    contenders: dict[str, ContenderResult]
+    skipped: dict[str, str]  # the reason, and what to install
+
+    def index_size(self) -> IndexSize | None:
+        """recalld's, which is the same embedded and behind gRPC."""
+        return next((each.index_size for each in self.contenders.values() if each.index_size), None)
+
+
+@dataclass(frozen=True)
+class ScaleResult:
+    """`small` is a team of a tenth of the rows, and `large` one of them all."""
+
+    rows: int
+    small_rows: int
+    data: str
+    small: dict[Kind, Measurement]
+    large: dict[Kind, Measurement]
+    idle_before_load: Latency
+    during_load: Latency
+    idle_after_load: Latency
+    load_seconds: float
+    restart_seconds: float
+    peak_resident_bytes: int | None  # known on Linux only

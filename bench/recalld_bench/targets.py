@@ -1,0 +1,122 @@
+"""recalld's performance targets, each set beside what a run measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from recalld_bench.measure import Measurement
+from recalld_bench.results import PeersResult, ScaleResult
+from recalld_bench.roster import (
+    EMBEDDED,
+    FAISS_INDEXES,
+    GRPC,
+    INDEX_ALONE,
+    PGVECTOR,
+    QDRANT,
+    REDIS,
+)
+from recalld_bench.workload import RECALL_TARGET, Kind
+
+Bound = Literal["at least", "at most"]
+Verdict = Literal["met", "missed", "recall too low", "not measured"]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    bound: Bound
+    goal: float
+    measured: float | None
+    verdict: Verdict
+
+
+def peer_targets(result: PeersResult) -> list[Target]:
+    return [
+        _speed_up(result, Kind.DECAYED, EMBEDDED, [QDRANT], 5),
+        _speed_up(result, Kind.DECAYED, INDEX_ALONE, FAISS_INDEXES, 3),
+        _speed_up(result, Kind.DECAYED, GRPC, [REDIS], 2),
+        _speed_up(result, Kind.PLAIN, EMBEDDED, [QDRANT], 1),
+        _speed_up(result, Kind.FILTERED, EMBEDDED, [QDRANT], 1),
+        _speed_up(result, Kind.FILTERED, GRPC, [PGVECTOR], 2),
+        *(_load_speed_up(result, ours, [QDRANT, REDIS, PGVECTOR], 4) for ours in (EMBEDDED, GRPC)),
+        *_size_targets(result),
+    ]
+
+
+def scale_targets(result: ScaleResult) -> list[Target]:
+    growth = [
+        _judge(
+            f"{kind} p50: times that at a tenth of the rows",
+            "at most",
+            4,
+            large.p50_ms / result.small[kind].p50_ms,
+            [large, result.small[kind]],
+        )
+        for kind, large in result.large.items()
+    ]
+    # The team grows tenfold during the load, so "idle" has two readings.
+    slowdown = [
+        _judge(
+            f"p99 during the load: times idle {when} it",
+            "at most",
+            5,
+            result.during_load.p99_ms / idle.p99_ms,
+        )
+        for when, idle in (("before", result.idle_before_load), ("after", result.idle_after_load))
+    ]
+    restart = _judge("seconds from restart to first recall", "at most", 5, result.restart_seconds)
+    return [*growth, *slowdown, restart]
+
+
+def _speed_up(
+    result: PeersResult, kind: Kind, ours: str, rivals: Sequence[str], goal: float
+) -> Target:
+    name = f"{kind} p50, {ours}: times faster than {_fastest_of(rivals)}"
+    if not {ours, *rivals} <= result.contenders.keys():
+        return _judge(name, "at least", goal, None)
+    own = result.contenders[ours].searches[kind]
+    fastest = min(result.contenders[rival].searches[kind].p50_ms for rival in rivals)
+    return _judge(name, "at least", goal, fastest / own.p50_ms, [own])
+
+
+def _load_speed_up(result: PeersResult, ours: str, rivals: Sequence[str], goal: float) -> Target:
+    name = f"durable load, {ours}: times faster than {_fastest_of(rivals)}"
+    seconds = {
+        who: each.load_seconds for who, each in result.contenders.items() if each.load_seconds
+    }
+    if not {ours, *rivals} <= seconds.keys():
+        return _judge(name, "at least", goal, None)
+    return _judge(name, "at least", goal, min(seconds[rival] for rival in rivals) / seconds[ours])
+
+
+def _size_targets(result: PeersResult) -> list[Target]:
+    size = result.index_size()
+    codes = size.float32 / size.codes if size else None
+    all_columns = size.float32 / size.all_columns if size else None
+    return [
+        _judge("index codes: times smaller than float32", "at least", 5, codes),
+        _judge("index with every column: times smaller than float32", "at least", 3, all_columns),
+    ]
+
+
+def _fastest_of(rivals: Sequence[str]) -> str:
+    return rivals[0] if len(rivals) == 1 else f"the fastest of {', '.join(rivals)}"
+
+
+def _judge(
+    name: str,
+    bound: Bound,
+    goal: float,
+    measured: float | None,
+    searches: Sequence[Measurement] = (),
+) -> Target:
+    """A speed counts only if recalld's `searches` behind it reached the recall target."""
+    verdict: Verdict
+    if measured is None:
+        verdict = "not measured"
+    elif any(search.recall < RECALL_TARGET for search in searches):
+        verdict = "recall too low"
+    else:
+        is_met = measured >= goal if bound == "at least" else measured <= goal
+        verdict = "met" if is_met else "missed"
+    return Target(name, bound, goal, measured, verdict)
