@@ -1,1 +1,64 @@
 """A self-hosted memory engine for AI agents."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from recalld import aio
+from recalld.client.blocking import Client, Team
+from recalld.client.grpc_blocking import GrpcTransport
+from recalld.client.records import Decay, Diversity, Hit, Memory, TeamStats
+from recalld.embedding import DEFAULT_MODEL, open_embedder
+from recalld.model.clock import clock_from
+from recalld.model.errors import (
+    ConflictError,
+    CorruptionError,
+    DeadlineExceededError,
+    InvalidArgumentError,
+    RecalldError,
+    UnavailableError,
+)
+from recalld.model.wire import DEFAULT_ADDRESS
+
+__all__ = [
+    "Client",
+    "ConflictError",
+    "CorruptionError",
+    "DeadlineExceededError",
+    "Decay",
+    "Diversity",
+    "Hit",
+    "InvalidArgumentError",
+    "Memory",
+    "RecalldError",
+    "Team",
+    "TeamStats",
+    "UnavailableError",
+    "aio",
+    "connect",
+    "open",
+]
+
+
+def connect(address: str = DEFAULT_ADDRESS, *, timeout: float | None = 30.0) -> Client:
+    """A client of `recalld serve`. `timeout` is in seconds for each call, its retries included."""
+    return Client(GrpcTransport(address, timeout))
+
+
+def open(
+    path: str | os.PathLike[str],
+    *,
+    clock: Callable[[], datetime] | None = None,
+    model: str = DEFAULT_MODEL,
+    embed_url: str | None = None,
+    embed_api_key: str | None = None,
+) -> Client:
+    """The store in a folder, in this process. The folder is made if it is missing."""
+    # A program that only connects must not pay for Numba and FAISS.
+    from recalld.client.embedded import EmbeddedTransport
+    from recalld.node.service import Service
+
+    embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
+    folder = Path(path).expanduser().absolute()
+    return Client(EmbeddedTransport(Service(folder, embedder, clock_from(clock))))

@@ -1,0 +1,3 @@
+from recalld.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The rules that turn a request to write into a change."""

@@ -1,0 +1,48 @@
+"""`recalld serve`."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recalld.embedding import DEFAULT_MODEL, open_embedder
+from recalld.model.clock import system_clock
+from recalld.model.wire import DEFAULT_ADDRESS
+from recalld.server.process import READY
+
+_LOOPBACK = ("127.", "localhost:", "[::1]:")
+
+log = logging.getLogger(__name__)
+
+
+def serve(
+    data: Annotated[Path, typer.Option(help="The store's folder. It is made if it is missing.")],
+    listen: Annotated[str, typer.Option(metavar="HOST:PORT")] = DEFAULT_ADDRESS,
+    model: Annotated[str, typer.Option(help="A hub name or a folder.")] = DEFAULT_MODEL,
+    embed_url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint.")] = None,
+) -> None:
+    """Serve a store over gRPC until SIGINT or SIGTERM."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    embedder = open_embedder(model, url=embed_url, api_key=os.environ.get("RECALLD_EMBED_API_KEY"))
+    from recalld.node.service import Service
+    from recalld.server.grpc_server import serving
+
+    # At the default of 5 ms, one busy thread delays each step of every other call by that much.
+    sys.setswitchinterval(0.0002)
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    service = Service(data.expanduser().absolute(), embedder, system_clock)
+    try:
+        with serving(service, listen) as address:
+            if not address.startswith(_LOOPBACK):
+                log.warning("anyone who can reach %s can read and change every memory", address)
+            print(READY + address, flush=True)
+            stop.wait()
+    finally:
+        service.node.close()

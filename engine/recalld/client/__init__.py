@@ -1,0 +1,1 @@
+"""The SDK, over an in-process or a gRPC transport."""

@@ -1,0 +1,129 @@
+"""One call's way to a server: its deadline, its encoding, and when to try again."""
+
+import time
+from collections.abc import Iterator
+from random import uniform
+from typing import Any
+
+import grpc
+
+from recalld.model import limits, wire
+from recalld.model.clock import Deadline
+from recalld.model.errors import (
+    DeadlineExceededError,
+    InvalidArgumentError,
+    RecalldError,
+    UnavailableError,
+)
+from recalld.v1.recalld_pb2 import Answer, Call
+
+CHANNEL_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.enable_http_proxy", 0),  # Memories must not pass through a web proxy unasked.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.use_local_subchannel_pool", 1),  # A new client does not inherit another's backoff.
+]
+STREAMS = 16  # For each client. Calls beyond that many at once go as unary calls.
+
+_PAUSES = (0.0, 0.1, 0.2, 0.4, 0.8, 1.0, 1.0, 1.0)  # Long enough for a server to restart.
+_UNTIMED = frozenset({"Load", "Optimize"})  # They take as long as the data needs.
+_UNREPEATABLE = frozenset({"DropTeam"})  # A second one could delete what was written since.
+_STREAM_REST = 30.0  # Seconds without streams, once a server has had no room for one.
+
+
+class Route:
+    """What a client knows of its server."""
+
+    def __init__(self, address: str, timeout: float | None) -> None:
+        if timeout is not None and not timeout > 0:
+            raise InvalidArgumentError(f"timeout must be above 0 seconds, or None; not {timeout}.")
+        self.address = address
+        self.timeout = timeout
+        self.streams_resume = 0.0
+        self.closed = False
+
+
+class Attempts:
+    """The first attempt may use a stream. The others are unary calls, with gRPC's own deadline."""
+
+    def __init__(self, route: Route, name: str, request: Any) -> None:
+        if route.closed:
+            raise UnavailableError("the client is closed.")
+        self.method = wire.METHODS[name]
+        self._route, self._name, self._request = route, name, request
+        self._timeout = None if name in _UNTIMED else route.timeout
+        self.deadline = Deadline.after(self._timeout)
+        self._pauses = iter(() if name in _UNREPEATABLE else _PAUSES)
+        self._bad_input: Exception | None = None
+        self.may_stream = not (name in _UNTIMED or name in _UNREPEATABLE) and (
+            route.streams_resume <= time.monotonic()
+        )
+
+    def body(self) -> Any:
+        """The request, as a unary or a streaming call takes it."""
+        return _encode(self._request) if self.method.is_unary else self._encode_each()
+
+    def envelope(self) -> bytes:
+        call = Call(method=self._name, request=_encode(self._request), timeout=self._timeout)
+        return call.SerializeToString()
+
+    def open(self, raw: bytes) -> Any:
+        """The response in a stream's answer."""
+        answer = Answer.FromString(raw)
+        if answer.code:
+            raise wire.error_of(answer.code, answer.message)
+        return self.method.response.FromString(answer.response)
+
+    def stream_failed(self, code: grpc.StatusCode | None) -> None:
+        if code == grpc.StatusCode.RESOURCE_EXHAUSTED:
+            self._route.streams_resume = time.monotonic() + _STREAM_REST
+        if self.deadline.remaining() == 0.0:
+            raise self._late()
+
+    def pause_after(self, code: grpc.StatusCode, details: str | None) -> float:
+        """Seconds to wait before the next attempt. Raises if there is to be none."""
+        if self._bad_input:
+            raise self._bad_input from None
+        error: RecalldError = wire.error_of(code.value[0], details or code.name)
+        if isinstance(error, DeadlineExceededError):
+            raise self._late() from None
+        if not isinstance(error, UnavailableError):
+            raise error from None
+        pause, remaining = next(self._pauses, None), self.deadline.remaining()
+        if pause is None or self._route.closed or (remaining is not None and remaining <= pause):
+            raise UnavailableError(f"recalld at {self._route.address}: {error}") from None
+        return pause * uniform(0.8, 1.0)
+
+    def _encode_each(self) -> Iterator[bytes]:
+        # gRPC would log an error raised here, and report only that the call was cancelled. A stream
+        # that ends short of its announced total writes nothing.
+        try:
+            yield from map(_encode, self._request)
+        except Exception as error:
+            self._bad_input = error
+
+    def _late(self) -> DeadlineExceededError:
+        return DeadlineExceededError(
+            f"recalld at {self._route.address} did not answer within {self._timeout} seconds."
+        )
+
+
+def _encode(request: Any) -> bytes:
+    raw: bytes = request.SerializeToString()
+    if len(raw) > limits.MESSAGE_BYTES - 1024:
+        raise InvalidArgumentError(
+            f"the request has {len(raw):,} bytes; the limit is {limits.MESSAGE_BYTES >> 20} MiB."
+        )
+    return raw
+
+
+def stubs(channel: Any) -> dict[str, Any]:
+    """A callable for each call, on a blocking or an async channel."""
+    made = {
+        name: (channel.unary_unary if method.is_unary else channel.stream_unary)(
+            method.path, response_deserializer=method.response.FromString
+        )
+        for name, method in wire.METHODS.items()
+    }
+    return made | {"Exchange": channel.stream_stream(wire.METHODS["Exchange"].path)}

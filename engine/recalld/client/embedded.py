@@ -1,0 +1,36 @@
+"""The transport to a store in this process."""
+
+import atexit
+import time
+from typing import Any
+
+from recalld.model.clock import Deadline
+from recalld.model.errors import UnavailableError
+from recalld.node.service import Service
+
+_NO_DEADLINE = Deadline()
+
+
+class EmbeddedTransport:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._calls: list[None] = []  # One entry for each call under way. Cheaper than a lock.
+        self._closed = False
+        atexit.register(self.close)  # A merge must not outlive the interpreter.
+
+    def send(self, method: str, request: Any) -> Any:
+        self._calls.append(None)
+        try:
+            if self._closed:
+                raise UnavailableError("the store is closed.")
+            return getattr(self._service, method)(request, _NO_DEADLINE)
+        finally:
+            self._calls.pop()
+
+    def close(self) -> None:
+        self._closed = True
+        atexit.unregister(self.close)
+        self._service.node.stop_merging()
+        while self._calls:
+            time.sleep(0.001)
+        self._service.node.close()

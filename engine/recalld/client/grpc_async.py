@@ -1,0 +1,69 @@
+"""The async gRPC transport: a persistent stream for each concurrent caller, else unary calls."""
+
+import asyncio
+from typing import Any
+
+import grpc
+
+from recalld.client.attempts import CHANNEL_OPTIONS, STREAMS, Attempts, Route, stubs
+
+
+class _Connection:
+    """A channel and its streams, which belong to the event loop that made them."""
+
+    def __init__(self, address: str) -> None:
+        self.channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+        self.stubs = stubs(self.channel)
+        self._free: list[Any] = [None] * STREAMS  # None: not open.
+
+    async def ask(self, attempts: Attempts) -> bytes | None:
+        if not self._free:
+            return None
+        envelope = attempts.envelope()
+        stream = self._free.pop() or self.stubs["Exchange"]()
+        answer = None
+        try:
+            async with asyncio.timeout(attempts.deadline.remaining()):
+                await stream.write(envelope)
+                answer = await stream.read() or None
+        except (grpc.RpcError, asyncio.InvalidStateError, TimeoutError):
+            attempts.stream_failed(await stream.code() if stream.done() else None)
+        finally:
+            if answer is None:
+                stream.cancel()  # An answer that came later would be taken for the next call's.
+            self._free.append(answer and stream)
+        return answer
+
+
+class AsyncGrpcTransport:
+    def __init__(self, address: str, timeout: float | None) -> None:
+        self._route = Route(address, timeout)
+        self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
+
+    async def send(self, method: str, request: Any) -> Any:
+        attempts, connection = Attempts(self._route, method, request), self._connection()
+        if attempts.may_stream and (answer := await connection.ask(attempts)) is not None:
+            return attempts.open(answer)
+        while True:
+            try:
+                stub = connection.stubs[method]
+                return await stub(attempts.body(), timeout=attempts.deadline.remaining())
+            except grpc.aio.AioRpcError as error:
+                await asyncio.sleep(attempts.pause_after(error.code(), error.details()))
+
+    async def close(self) -> None:
+        self._route.closed = True
+        connections, self._connections = self._connections, {}
+        for loop, connection in connections.items():
+            if loop is asyncio.get_running_loop():
+                await connection.channel.close()
+            elif not loop.is_closed():
+                asyncio.run_coroutine_threadsafe(connection.channel.close(), loop)
+
+    def _connection(self) -> _Connection:
+        loop = asyncio.get_running_loop()
+        if loop not in self._connections:
+            for ended in [other for other in self._connections.copy() if other.is_closed()]:
+                self._connections.pop(ended, None)
+            self._connections[loop] = _Connection(self._route.address)
+        return self._connections[loop]

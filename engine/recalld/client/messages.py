@@ -1,0 +1,123 @@
+"""Python values to protobuf messages, with errors that name the argument."""
+
+import json
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+import numpy as np
+from google.protobuf.message import Message
+
+from recalld.model.clock import SECOND, since_epoch
+from recalld.model.documents import too_deep
+from recalld.model.errors import InvalidArgumentError
+from recalld.model.vectors import FLOAT, Vectors
+from recalld.v1 import recalld_pb2 as pb
+
+AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+
+def build(kind: Callable[..., AnyMessage], **fields: Any) -> AnyMessage:
+    """A field that is None stays unset."""
+    try:
+        return kind(**fields)
+    except (TypeError, ValueError, OverflowError):
+        for name, value in fields.items():  # Protobuf does not say which field it refused.
+            try:
+                kind(**{name: value})
+            except (TypeError, ValueError, OverflowError) as error:
+                raise InvalidArgumentError(f"{name} cannot be {value!r:.80}: {error}.") from None
+        raise
+
+
+def instant(microseconds: int) -> dict[str, int]:
+    return {"seconds": microseconds // SECOND, "nanos": microseconds % SECOND * 1000}
+
+
+def timestamp(name: str, moment: datetime | None) -> dict[str, int] | None:
+    return None if moment is None else instant(since_epoch(moment, name))
+
+
+def duration(name: str, length: timedelta | None) -> dict[str, int] | None:
+    if length is None:
+        return None
+    if not isinstance(length, timedelta):
+        raise InvalidArgumentError(f"{name} must be a timedelta, not {type(length).__name__}.")
+    return {"seconds": length.days * 86_400 + length.seconds, "nanos": length.microseconds * 1000}
+
+
+def floats(vector: Any, most_axes: int) -> Vectors:
+    try:
+        values = np.asarray(vector, FLOAT)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidArgumentError(f"the vector must be a sequence of floats: {error}.") from None
+    if not (values.size and 1 <= values.ndim <= most_axes):
+        raise InvalidArgumentError(f"the vector must be a sequence of floats, not {values.shape}.")
+    return values
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"JSON has no {type(value).__name__}")
+
+
+def _plain_or_time(value: Any) -> Any:
+    if isinstance(value, datetime):
+        since_epoch(value, "a time in the filter")
+        return value.isoformat()
+    return _plain(value)
+
+
+_ENCODERS = {
+    name: json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=default
+    ).encode
+    for name, default in {"metadata": _plain, "the filter": _plain_or_time}.items()
+}
+
+
+def document(name: str, value: Mapping[str, Any] | None) -> str | None:
+    try:
+        return None if value is None else _ENCODERS[name](value)
+    except RecursionError:
+        raise too_deep(name) from None
+    except InvalidArgumentError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InvalidArgumentError(f"{name} is not valid JSON: {error}.") from None
+
+
+def scope(
+    user: str | None, all_users: bool, task: str | None, where: Mapping[str, Any] | None
+) -> pb.Scope | None:
+    if user is None and task is None and where is None and all_users is False:
+        return None
+    filter_text = document("the filter", where)
+    return build(pb.Scope, user=user, all_users=all_users, task=task, where=filter_text)
+
+
+def _names(name: str, value: Any) -> Any:
+    if isinstance(value, str):  # Protobuf would take each of its characters as a name.
+        raise InvalidArgumentError(f"{name} must be a list of strings, not one string.")
+    return value
+
+
+# How the arguments of `remember` that protobuf cannot take as they are become its fields.
+CONVERSIONS: dict[str, Callable[[str, Any], Any]] = {
+    "metadata": document,
+    "observed_at": timestamp,
+    "ttl": duration,
+    "evidence": _names,
+    "entities": _names,
+}
+
+
+def memory(vector: Any = None, **fields: Any) -> pb.Memory:
+    """From fields that have been through CONVERSIONS."""
+    if vector is not None:
+        values = floats(vector, most_axes=2)
+        fields["vector"], fields["parts"] = values.tobytes(), values.size // values.shape[-1]
+    return build(pb.Memory, **fields)

@@ -1,0 +1,163 @@
+"""What the SDK takes and returns."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+
+from recalld.model.clock import micros, to_datetime
+from recalld.model.vectors import FLOAT, Vectors
+from recalld.v1 import recalld_pb2 as pb
+
+Value = TypeVar("Value")
+
+Kind = Literal["fact", "preference", "constraint", "event", "summary"]
+Source = Literal["verified", "observed", "inferred", "synthetic"]
+Tier = Literal["episodic", "working", "long_term"]
+
+
+@dataclass(frozen=True, slots=True)
+class Decay:
+    """freshness = floor + (1 - floor) x 2^(-age / half_life). None: as the memory's kind has it."""
+
+    half_life: timedelta | None = None
+    floor: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Diversity:
+    mmr: float = 0.7
+    """1 ranks by score alone, 0 by difference from the hits before."""
+    minority: float = 0.25
+    """The share of hits kept for outcomes other than the majority's, where relevant ones exist."""
+    per_session: int | None = None
+    """The most hits from one session."""
+
+
+@dataclass(frozen=True, slots=True)
+class TeamStats:
+    """The fields of `TeamStats` in the proto."""
+
+    team: str
+    memories: int
+    vectors: int
+    dimension: int
+    model: str
+    shards: int
+    memory_budget: int
+    segments: int
+    code_bytes: int
+    index_bytes: int
+    sequence: int
+
+
+class _Field(Generic[Value]):
+    """An attribute read straight from the message, so that a hit costs only what is used of it."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, memory: "Memory | None", owner: type) -> Value:
+        return getattr(memory._message, self._name) if memory else self  # type: ignore[return-value]
+
+
+class Memory:
+    """A stored memory. The proto describes its fields; a name that is not set is empty."""
+
+    __slots__ = ("_message",)
+
+    def __init__(self, message: pb.Memory) -> None:
+        self._message = message
+
+    id = _Field[str]()
+    text = _Field[str]()
+    user = _Field[str]()
+    task = _Field[str]()
+    agent = _Field[str]()
+    session = _Field[str]()
+    key = _Field[str]()
+    kind = _Field[Kind]()
+    source = _Field[Source]()
+    confidence = _Field[float]()
+    importance = _Field[int]()
+    outcome = _Field[str]()
+    pinned = _Field[bool]()
+    tier = _Field[Tier]()
+    sequence = _Field[int]()
+    version = _Field[int]()
+
+    @property
+    def evidence(self) -> list[str]:
+        return list(self._message.evidence)
+
+    @property
+    def entities(self) -> list[str]:
+        return list(self._message.entities)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return dict(json.loads(self._message.metadata or "{}"))
+
+    @property
+    def observed_at(self) -> datetime:
+        return to_datetime(micros(self._message.observed_at))
+
+    @property
+    def recorded_at(self) -> datetime:
+        return to_datetime(micros(self._message.recorded_at))
+
+    @property
+    def ttl(self) -> timedelta | None:
+        return self._message.ttl.ToTimedelta() if self._message.HasField("ttl") else None
+
+    @property
+    def vector(self) -> Vectors | None:
+        """From `get`, or a read with `with_vectors=True`. [parts, dimension] if it has several."""
+        raw, parts = self._message.vector, self._message.parts
+        if not raw:
+            return None
+        values = np.frombuffer(raw, FLOAT)
+        return values if parts == 1 else values.reshape(parts, -1)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field but the vector, by name."""
+        return {
+            name: getattr(self, name)
+            for owner in reversed(type(self).__mro__)
+            for name, member in vars(owner).items()
+            if isinstance(member, _Field | property) and name != "vector"
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Memory) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.user, self.id, self.version))
+
+    def __repr__(self) -> str:
+        user = f", user={self.user!r}" if self.user else ""
+        return f"{type(self).__name__}(id={self.id!r}{user}, text={self.text[:80]!r})"
+
+
+class Hit(Memory):
+    """A recalled memory."""
+
+    __slots__ = ("_hit",)
+
+    def __init__(self, hit: pb.Hit) -> None:
+        self._hit = hit
+        self._message = hit.memory
+
+    @property
+    def score(self) -> float:
+        """relevance x freshness x trust"""
+        return self._hit.score
+
+    @property
+    def cosine(self) -> float:
+        return self._hit.cosine
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, score={self.score:.3f})"

@@ -1,0 +1,156 @@
+"""Making a segment's columns: from new memories, or from the live rows of other segments."""
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from recalld.index import widths
+from recalld.index.segment import Segment, table_of, to_bitmap
+from recalld.index.terms import postings_of
+from recalld.model.change import Version
+from recalld.model.clock import micros
+from recalld.model.memory import DECAY_OF_KIND, TIERS, trust
+from recalld.model.vectors import FLOAT
+from recalld_kernels import codes
+from recalld_kernels.layout import (
+    BLOCK,
+    CALIBRATION,
+    LIST,
+    ROW,
+    TIMELESS,
+    WORD,
+    Bytes,
+    Columns,
+    Floats,
+    Indices,
+    Integers,
+    Records,
+)
+from recalld_kernels.rotation import rotate_all, rotation_for
+from recalld_kernels.terms import merge_terms, pack_postings
+
+SHELF_OF_KIND = {kind: shelf for shelf, kind in enumerate(DECAY_OF_KIND, TIMELESS + 1)}
+_FOREVER = np.iinfo(np.int64).max
+_UNCALIBRATED = np.empty(0, CALIBRATION)
+
+
+class Codes(NamedTuple):
+    rows: Records
+    signs: Integers
+    factors: Floats
+    planes: Integers
+
+
+class Partition(NamedTuple):
+    lists: Records
+    centroids: NDArray[np.int8]
+
+
+Terms = tuple[Bytes, Indices, Indices, Indices]  # Terms, their starts, listed rows, their starts.
+
+
+def room_for(rows: Records, words: int) -> Codes:
+    """Empty codes for rows whose widths are set, packed end to end."""
+    width = rows["width"]
+    ends = width.cumsum(dtype=np.uint32)
+    rows["plane"] = ends - width
+    padded = -(-len(rows) // BLOCK) * BLOCK
+    return Codes(
+        rows,
+        np.zeros(padded * words, np.int64),
+        np.zeros(padded * 2, np.float32),
+        np.empty(int(ends[-1]) * words, np.int64),
+    )
+
+
+def freshness_order(rows: Records) -> Integers:
+    return np.where(rows["shelf"] == TIMELESS, _FOREVER, rows["observed"])
+
+
+def assemble(coded: Codes, partition: Partition, terms: Terms) -> Columns:
+    rows = coded.rows
+    live = to_bitmap(np.ones(len(rows), np.bool_))
+    newest = np.maximum.reduceat(freshness_order(rows), np.arange(0, len(rows), BLOCK))
+    by_serial = rows["serial"].argsort(kind="stable").astype(np.uint32)
+    term_bytes, term_starts, postings, posting_starts = terms
+    postings = postings[: pack_postings(postings, posting_starts, len(live))].copy()
+    return Columns(
+        *coded,
+        *partition,
+        newest,
+        _UNCALIBRATED,
+        by_serial,
+        term_bytes,
+        term_starts,
+        postings,
+        posting_starts,
+        live,
+    )
+
+
+def from_versions(versions: Sequence[Version], dimension: int, mean_width: float) -> Segment:
+    """A tail segment: one list around the origin, so it needs no training."""
+    rotation = rotation_for(dimension)
+    rows = _rows_of(versions, dimension)
+    rows["width"] = widths.share_out(rows, mean_width)
+    coded = room_for(rows, rotation.shape[1] // WORD)
+    partition = _one_list(len(rows), rotation.shape[1])
+    vectors = np.frombuffer(b"".join([version.vectors for version in versions]), FLOAT)
+    rotated = rotate_all(vectors.reshape(-1, dimension), rotation)
+    codes.encode(rotated, np.zeros(len(rows), np.int64), *partition, 0, *coded)
+
+    postings = postings_of([version.memory for version in versions])
+    terms = sorted(postings)
+    lists = [postings[term] for term in terms]
+    listed = np.fromiter(chain.from_iterable(lists), np.uint32)
+    term_bytes = np.frombuffer(b"".join(terms), np.uint8)
+    return Segment.of(
+        assemble(coded, partition, (term_bytes, _starts(terms), listed, _starts(lists)))
+    )
+
+
+def concatenated(sources: Sequence[Segment]) -> Segment:
+    """The live rows of tail segments as one, with the codes that they have."""
+    size = len(sources[0].columns.centroids)
+    live = np.concatenate([source.is_live() for source in sources])
+    destinations = np.where(live, live.cumsum() - 1, -1)
+    coded = room_for(rows_of(sources)[live].view(ROW), size // WORD)
+    start = 0
+    for source in sources:
+        moves = destinations[start : start + source.size]
+        codes.move(*source.columns[: len(Codes._fields)], moves, size // WORD, *coded)
+        start += source.size
+    terms = merge_terms(table_of(sources), destinations)
+    return Segment.of(assemble(coded, _one_list(len(coded.rows), size), terms))
+
+
+def rows_of(sources: Sequence[Segment]) -> Records:
+    """All their rows as opaque items, which NumPy copies many times faster than records."""
+    opaque = np.dtype((np.void, ROW.itemsize))
+    return np.concatenate([source.columns.rows.view(opaque) for source in sources])
+
+
+def _one_list(rows: int, size: int) -> Partition:
+    return Partition(np.array([(0, rows, 0, 0, 1)], LIST), np.zeros(size, np.int8))
+
+
+def _starts(items: Sequence[bytes] | Sequence[list[int]]) -> Indices:
+    return np.fromiter(accumulate(map(len, items), initial=0), np.uint32)
+
+
+def _rows_of(versions: Sequence[Version], dimension: int) -> Records:
+    rows, stride = [], dimension * FLOAT.itemsize
+    for serial, memory, vectors in versions:
+        ordinal, observed, weight = memory.ordinal, micros(memory.observed_at), trust(memory)
+        shelf = TIMELESS if memory.pinned else SHELF_OF_KIND.get(memory.kind, TIMELESS)
+        tier = TIERS.index(memory.tier)
+        for part in range(memory.parts):
+            digest = xxhash.xxh3_64_intdigest(vectors[part * stride : (part + 1) * stride])
+            rows.append(
+                (serial, ordinal, observed, digest, weight, 0, 0, 0, 0, part, 0, shelf, tier)
+            )
+    return np.array(rows, ROW)

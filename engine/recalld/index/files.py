@@ -1,0 +1,74 @@
+"""Segment files. They only save time and memory: a missing or damaged one is rebuilt.
+
+A file is one NumPy record whose fields are the columns, and is mapped rather than read. Its name
+is `<layout>-<shard>-<shards>-<checksum>.npy`.
+"""
+
+import hashlib
+import logging
+import re
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from recalld.index.segment import Segment, to_bitmap
+from recalld_kernels.layout import Columns
+
+_LAYOUT = "v1"  # Change it with anything that changes what the columns mean.
+_NAME = re.compile(rf"{_LAYOUT}-(\d+)-(\d+)-(\w+)\.npy")
+_STORED = Columns._fields[:-1]  # All but `live`, which comes from the ledger.
+_ALIGNMENT = 64
+
+log = logging.getLogger(__name__)
+
+
+def save(folder: Path, columns: Columns, shard: tuple[int, int]) -> Segment:
+    """Write the columns, and return them mapped from the file."""
+    arrays = columns[: len(_STORED)]
+    ends = np.cumsum([array.nbytes + -array.nbytes % _ALIGNMENT for array in arrays]).tolist()
+    record = np.dtype(
+        {
+            "names": _STORED,
+            "formats": [np.dtype((array.dtype, array.shape)) for array in arrays],
+            "offsets": [0, *ends[:-1]],
+            "itemsize": ends[-1],
+        }
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / "draft"
+    try:
+        with draft.open("wb") as file:
+            header = {"descr": record.descr, "fortran_order": False, "shape": ()}
+            np.lib.format.write_array_header_1_0(file, header)
+            for array in arrays:
+                file.write(array.view(np.uint8).data)
+                file.write(bytes(-array.nbytes % _ALIGNMENT))
+        path = draft.rename(folder / f"{_LAYOUT}-{shard[0]}-{shard[1]}-{_checksum(draft)}.npy")
+    finally:
+        draft.unlink(missing_ok=True)
+    return _mapped(path, shard)
+
+
+def load(folder: Path) -> list[Segment]:
+    """The sound files, with every row live. The others are deleted."""
+    segments = []
+    for path in folder.glob("*"):
+        name = _NAME.fullmatch(path.name)
+        if name and name[3] == _checksum(path):
+            segments.append(_mapped(path, (int(name[1]), int(name[2]))))
+        else:
+            log.warning("%s is damaged or outdated; its rows will be indexed again", path)
+            path.unlink()
+    return segments
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+
+
+def _mapped(path: Path, shard: tuple[int, int]) -> Segment:
+    record = np.asarray(np.load(path, mmap_mode="r"))
+    live = to_bitmap(np.ones(len(record["rows"]), np.bool_))
+    return Segment.of(Columns._make([*(record[name] for name in _STORED), live]), shard, path)

@@ -1,0 +1,156 @@
+"""A team's index: the current view, and the two ways in which it is replaced.
+
+`apply` follows the ledger, and `merge` builds segments aside and swaps them in.
+"""
+
+import shutil
+import threading
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from recalld.index import columns, files, merging
+from recalld.index.sealing import seal
+from recalld.index.segment import Segment, to_bitmap
+from recalld.index.view import View
+from recalld.model.change import Change, Version
+from recalld.model.vectors import FLOAT
+from recalld.storage.ledger import Ledger
+from recalld.v1.storage_pb2 import TeamState
+from recalld_kernels.layout import ROW, Floats, Records
+
+
+class _ClosedError(Exception):
+    """Ends a merge that nobody needs any more."""
+
+
+class Index:
+    def __init__(self, ledger: Ledger, state: TeamState, folder: Path) -> None:
+        self._folder = folder
+        self._view_lock = threading.Lock()  # Held to replace `view` or `_merging`.
+        self._merge_lock = threading.Lock()  # Held through a merge.
+        self._merging: set[int] = set()  # The keys of its sources, which must stay in the view.
+        self._closed = False
+
+        segments = []
+        for segment in files.load(folder):
+            # After a restore of an older database, those serials will mean other memories.
+            if segment.columns.rows["serial"][segment.columns.by_serial[-1]] > state.last_serial:
+                _delete_files([segment])
+            else:
+                segments.append(segment)
+        self.view = View(ledger, state, segments)
+        self.reconcile(state)
+
+    def apply(self, changes: Sequence[Change]) -> None:
+        """Show durable changes to readers, all at once. Those already shown are skipped."""
+        with self._view_lock:
+            view = self.view
+            changes = [change for change in changes if change.state.sequence > view.state.sequence]
+            if not changes:
+                return
+            view = View(view.ledger, changes[-1].state, view.segments)
+            segments = view.segments
+            if versions := [write.version for change in changes for write in change.writes]:
+                segments = [*segments, _tail_segment(view, versions)]
+            if retired := [serial for change in changes for serial in change.retired()]:
+                serials = np.array(retired)
+                segments = [segment.without(serials) for segment in segments]
+            self._show(view.state, segments)
+
+    def reconcile(self, state: TeamState) -> None:
+        """Match the ledger, from any mix of segments. No write may be under way."""
+        with self._view_lock:
+            view = View(self.view.ledger, state, self.view.segments)
+            unindexed = view.ledger.current_serials()
+            segments = []
+            for segment in view.segments:
+                serials = segment.columns.rows["serial"]
+                live = np.isin(serials, unindexed) & segment.is_live()
+                unindexed = unindexed[~np.isin(unindexed, serials[live])]
+                kept = segment.columns._replace(live=to_bitmap(live))
+                segments.append(Segment.of(kept, segment.shard, segment.path))
+            for start in range(0, len(unindexed), merging.TAIL_ROWS):
+                batch = unindexed[start : start + merging.TAIL_ROWS].tolist()
+                segments.append(_tail_segment(view, view.ledger.versions(batch)))
+            self._show(state, segments)
+
+    def merge(self, pace: merging.Pace) -> bool:
+        """Do the next merge that is due at this pace. Return whether there was one."""
+        with self._merge_lock:
+            with self._view_lock:
+                view = self.view
+                sources = [] if self._closed else merging.next_merge(view, pace)
+                self._merging = {source.key for source in sources}
+            try:
+                if sources:
+                    self._swap(sources, list(self._seal(view, sources)))
+            except _ClosedError:
+                return False
+            finally:
+                self._merging = set()
+            return bool(sources)
+
+    def close(self) -> None:
+        """Stop merging. Returns once no merge reads the ledger."""
+        self._closed = True
+        with self._merge_lock:
+            pass
+
+    def delete(self) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _show(self, state: TeamState, segments: list[Segment]) -> None:
+        spent = [s for s in segments if not s.live_rows and s.key not in self._merging]
+        segments = [segment for segment in segments if segment not in spent]
+        tail = [s for s in segments if not s.shard and s.key not in self._merging]
+        if small := merging.foldable(tail):
+            segments = [segment for segment in segments if segment not in small]
+            segments.append(columns.concatenated(small))
+        self.view = View(self.view.ledger, state, segments)
+        _delete_files(spent)
+
+    def _seal(self, view: View, sources: list[Segment]) -> Iterable[Segment]:
+        dimension, shards = view.state.dimension, merging.shard_count(view)
+
+        def read_vectors(rows: Records) -> Floats:
+            if self._closed:
+                raise _ClosedError
+            stored = view.ledger.surviving_vectors(rows["serial"].tolist())
+            if None in stored:  # Forgotten since the merge began: any vector will do.
+                filler = np.ones((rows["part"].max() + 1, dimension), FLOAT).tobytes()
+                stored = [vectors or filler for vectors in stored]
+            return view.originals(rows, stored)  # type: ignore[arg-type]
+
+        live = np.concatenate([source.is_live() for source in sources])
+        shard_of_row = columns.rows_of(sources).view(ROW)["ordinal"] % shards
+        for shard in np.unique(shard_of_row[live]).tolist():
+            chosen = live & (shard_of_row == shard)
+            sealed = seal(sources, chosen, read_vectors, dimension, merging.mean_width(view))
+            yield files.save(self._folder, sealed, (shard, shards))
+
+    def _swap(self, sources: list[Segment], built: list[Segment]) -> None:
+        with self._view_lock:
+            latest = {segment.key: segment for segment in self.view.segments}
+            retired = [
+                source.columns.rows["serial"][source.is_live() & ~latest.pop(source.key).is_live()]
+                for source in sources
+            ]
+            built = [segment.without(np.concatenate(retired)) for segment in built]
+            self._show(self.view.state, [*latest.values(), *built])
+        reused = {segment.path for segment in built}  # The same rows make the same file.
+        _delete_files(source for source in sources if source.path not in reused)
+
+
+def _tail_segment(view: View, versions: Sequence[Version]) -> Segment:
+    width = merging.mean_width(view, len(versions))
+    return columns.from_versions(versions, view.state.dimension, width)
+
+
+def _delete_files(segments: Iterable[Segment]) -> None:
+    """Readers of older views keep their mappings."""
+    for segment in segments:
+        if segment.path:
+            segment.path.unlink(missing_ok=True)

@@ -1,0 +1,76 @@
+"""A segment: immutable columns, and a bitmap of the rows that are still current."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recalld.index.widths import FACTOR_BYTES
+from recalld_kernels.layout import BLOCK, Columns, Indices, Integers, locate
+from recalld_kernels.lookup import retire
+
+
+def to_bitmap(flags: NDArray[np.bool_]) -> Indices:
+    packed = np.packbits(flags, bitorder="little").tobytes()
+    return np.frombuffer(packed + bytes(-len(packed) % 4), np.uint32)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    columns: Columns
+    addresses: Integers  # Its entry in the kernels' table of segments.
+    live_rows: int
+    shard: tuple[int, int] | None = None  # (number, of how many). The tail belongs to all.
+    path: Path | None = None
+
+    @classmethod
+    def of(
+        cls, columns: Columns, shard: tuple[int, int] | None = None, path: Path | None = None
+    ) -> "Segment":
+        live_rows = int.from_bytes(columns.live.tobytes()).bit_count()
+        return cls(
+            columns, np.array([locate(column) for column in columns]), live_rows, shard, path
+        )
+
+    @property
+    def key(self) -> int:
+        """The same for every copy that differs only in what is retired."""
+        return id(self.columns.rows)
+
+    @property
+    def size(self) -> int:
+        return len(self.columns.rows)
+
+    @property
+    def code_bytes(self) -> int:
+        sign_bytes = self.columns.signs.nbytes // (len(self.columns.newest) * BLOCK)
+        return self.size * (sign_bytes + FACTOR_BYTES) + self.columns.planes.nbytes
+
+    @property
+    def total_bytes(self) -> int:
+        return sum(column.nbytes for column in self.columns)
+
+    def is_live(self) -> NDArray[np.bool_]:
+        bits = np.unpackbits(self.columns.live.view(np.uint8), count=self.size, bitorder="little")
+        return bits.view(np.bool_)
+
+    def without(self, serials: Integers) -> "Segment":
+        """A copy in which these versions are retired. Readers of this one see no change."""
+        live = self.columns.live.copy()
+        cleared = retire(self.columns.rows, self.columns.by_serial, serials, live)
+        if not cleared:
+            return self
+        addresses = self.addresses.copy()
+        addresses[-1] = locate(live)
+        columns = self.columns._replace(live=live)
+        return replace(
+            self, columns=columns, addresses=addresses, live_rows=self.live_rows - cleared
+        )
+
+
+def table_of(segments: Sequence[Segment]) -> Integers:
+    """What the kernels take. It is valid only while the segments are alive."""
+    table = np.array([segment.addresses for segment in segments], np.int64)
+    return table.reshape(len(segments), len(Columns._fields), 2)

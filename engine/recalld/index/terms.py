@@ -1,0 +1,177 @@
+"""Terms: (field, value) pairs as bytes that sort as the values do.
+
+    term = field prefix, type tag, value
+
+So any comparison in a filter is one range of terms, and values of different types never compare.
+"""
+
+import hashlib
+import json
+import math
+import struct
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from recalld.model.clock import micros
+from recalld.model.memory import LIST_FIELDS, NAME_FIELDS
+from recalld.v1.recalld_pb2 import Memory
+
+NULL, BOOLEAN, NUMBER, STRING, TIME, CONTAINER = (bytes([tag]) for tag in range(6))
+END = b"\xff"  # Sorts after every tag.
+
+# A longer string keeps this many bytes and a hash, so it can still be told equal or not.
+ORDERED_BYTES = 64
+
+STRING_FIELDS = (*NAME_FIELDS, "kind", "source", "tier")
+NUMBER_FIELDS = ("confidence", "importance", "sequence", "version")
+TIME_FIELDS = ("observed_at", "recorded_at")
+PREFIXES = {field.name: bytes([field.number]) for field in Memory.DESCRIPTOR.fields}
+EXPIRY = PREFIXES["ttl"]
+FURTHER_PART = PREFIXES["parts"]  # The one term of rows after a memory's first.
+
+_DOUBLE, _BITS = struct.Struct(">d"), struct.Struct(">Q")
+_SIGN = 1 << 63
+
+
+def _hash(data: bytes, size: int) -> bytes:
+    return hashlib.blake2b(data, digest_size=size).digest()
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")  # JSON escapes can spell half a pair.
+
+
+@lru_cache(maxsize=4096)
+def path_prefix(path: str) -> bytes:
+    return PREFIXES["metadata"] + _hash(_utf8(path), 8)
+
+
+def string_key(text: str) -> bytes:
+    data = _utf8(text)
+    if len(data) > ORDERED_BYTES:
+        return STRING + data[:ORDERED_BYTES] + _hash(data, 16)
+    return STRING + data
+
+
+def name_key(name: str) -> bytes:
+    """A memory's own fields count as missing when they are empty."""
+    return string_key(name) if name else NULL
+
+
+def time_key(microseconds: int) -> bytes:
+    return TIME + _BITS.pack(microseconds + _SIGN)
+
+
+def number_key(number: float) -> bytes:
+    """The nearest double at or below the number, then what an integer has beyond that."""
+    below = float(max(min(number, sys.float_info.max), -sys.float_info.max)) + 0.0  # Never -0.
+    if below > number:
+        below = math.nextafter(below, -math.inf)
+    (bits,) = _BITS.unpack(_DOUBLE.pack(below))
+    key = NUMBER + _BITS.pack(bits ^ (2 * _SIGN - 1 if bits & _SIGN else _SIGN))
+    if below == number:
+        return key
+    if abs(number) > sys.float_info.max:
+        return key + _hash(str(number).encode(), 16)
+    rest = int(number) - int(below)
+    size = (rest.bit_length() + 7) // 8
+    return key + bytes([size]) + rest.to_bytes(size)
+
+
+def value_key(value: Any) -> bytes:
+    """The key of any JSON value."""
+    if isinstance(value, str):
+        return string_key(value)
+    if isinstance(value, bool):
+        return BOOLEAN + bytes([value])
+    if isinstance(value, int | float):
+        return number_key(value)
+    if value is None:
+        return NULL
+    if isinstance(value, dict):
+        items = [string_key(name) + b"\xff" + value_key(value[name]) for name in sorted(value)]
+    else:
+        items = [value_key(item) for item in value]
+    framed = b"".join(bytes([len(item)]) + item for item in items)
+    return CONTAINER + _hash(bytes([isinstance(value, dict)]) + framed, 16)
+
+
+def _path_terms(path: str, value: Any, by_position: bool) -> Iterator[bytes]:
+    yield path_prefix(path) + value_key(value)
+    if isinstance(value, dict):
+        for name, child in value.items():
+            yield from _path_terms(f"{path}.{name}", child, by_position)
+    elif isinstance(value, list):
+        for position, item in enumerate(value):
+            if by_position:
+                yield from _path_terms(f"{path}.{position}", item, by_position)
+            elif isinstance(item, list):  # MongoDB looks only one level into a list.
+                yield path_prefix(path) + value_key(item)
+            else:
+                yield from _path_terms(path, item, by_position)
+
+
+def _metadata_terms(metadata: str) -> set[bytes]:
+    document = json.loads(metadata) if metadata else {}
+    return {
+        term
+        for by_position in ((False, True) if "[" in metadata else (False,))
+        for name, value in document.items()
+        for term in _path_terms(name, value, by_position)
+    }
+
+
+def _list_terms(prefix: bytes, names: Sequence[str]) -> set[bytes]:
+    keys = [*map(string_key, names), value_key(names)] if names else [NULL]
+    return {prefix + key for key in keys}
+
+
+_SCALAR_KEYS: dict[str, Callable[[Any], bytes]] = {
+    **dict.fromkeys(STRING_FIELDS, name_key),
+    **dict.fromkeys(NUMBER_FIELDS, number_key),
+    "pinned": value_key,
+}
+# These mostly repeat from one memory to the next, so their terms are made once for each mix.
+_SHARED_FIELDS = [field for field in _SCALAR_KEYS if field != "id"]
+_shared_values = attrgetter(*_SHARED_FIELDS)
+
+
+@lru_cache(maxsize=4096)
+def _scalar_term(field: str, value: Any) -> bytes:
+    return PREFIXES[field] + _SCALAR_KEYS[field](value)
+
+
+def postings_of(memories: Sequence[Memory]) -> dict[bytes, list[int]]:
+    """Each term's rows, where a memory has `parts` consecutive rows."""
+    postings: dict[bytes, list[int]] = defaultdict(list)
+    by_mix: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    by_metadata: dict[str, list[int]] = defaultdict(list)
+    id_prefix, observed_prefix = PREFIXES["id"], PREFIXES["observed_at"]
+    end = 0
+    for memory in memories:
+        rows = range(end, end := end + memory.parts)
+        recorded = micros(memory.recorded_at)
+        evidence, entities = memory.evidence[:], memory.entities[:]
+        by_mix[_shared_values(memory), recorded, tuple(evidence), tuple(entities)] += rows
+        by_metadata[memory.metadata] += rows
+        postings[id_prefix + string_key(memory.id)] += rows
+        postings[observed_prefix + time_key(micros(memory.observed_at))] += rows
+        if memory.HasField("ttl"):
+            postings[EXPIRY + time_key(recorded + micros(memory.ttl))] += rows
+        if len(rows) > 1:
+            postings[FURTHER_PART] += rows[1:]
+    for (values, recorded, *lists), mix_rows in by_mix.items():
+        terms = [PREFIXES["recorded_at"] + time_key(recorded)]
+        terms += map(_scalar_term, _SHARED_FIELDS, values)
+        for field, names in zip(LIST_FIELDS, lists, strict=True):
+            terms += _list_terms(PREFIXES[field], names)
+        for term in terms:
+            postings[term] += mix_rows
+    for metadata, metadata_rows in by_metadata.items():
+        for term in _metadata_terms(metadata):
+            postings[term] += metadata_rows
+    return postings

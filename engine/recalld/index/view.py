@@ -1,0 +1,67 @@
+"""What a reader sees of a team: one state, and the segments that match it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from recalld.index import programs
+from recalld.index.programs import Program
+from recalld.index.segment import Segment, table_of
+from recalld.model.vectors import FLOAT
+from recalld.storage.ledger import Ledger
+from recalld.v1.storage_pb2 import TeamState
+from recalld_kernels.layout import Floats, Integers, Reals, Records
+from recalld_kernels.lookup import count_rows, matching_rows
+from recalld_kernels.rotation import rotation_for
+from recalld_kernels.search import search
+
+
+class View:
+    """Never changes, so it is read without a lock."""
+
+    __slots__ = ("_rotation", "_table", "ledger", "segments", "state")
+
+    def __init__(self, ledger: Ledger, state: TeamState, segments: Iterable[Segment]) -> None:
+        self.ledger = ledger
+        self.state = state
+        # The largest goes first: it sets the highest bar for the rest.
+        self.segments = sorted(segments, key=lambda segment: -segment.size)
+        self._table = table_of(self.segments)
+        self._rotation = rotation_for(state.dimension)
+
+    @property
+    def live_rows(self) -> int:
+        return sum(segment.live_rows for segment in self.segments)
+
+    def search(
+        self, vector: Floats, program: Program, decays: Reals, now: int, k: int, target: float
+    ) -> tuple[Records, bool]:
+        """See `recalld_kernels.search.search`."""
+        steps = np.frombuffer(program, np.uint8)
+        return search(self._table, self._rotation, vector, steps, decays, now, k, target)
+
+    def count(self, program: Program) -> int:
+        return count_rows(self._table, _once_each(program))
+
+    def serials(self, program: Program, after: int = 0, limit: int | None = None) -> Integers:
+        """The current versions that pass, by ordinal, of memories whose ordinal is past `after`."""
+        steps = _once_each(program)
+        ordinals, serials = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        for index, segment in enumerate(self.segments):
+            if len(
+                numbers := matching_rows(self._table, index, steps, after, limit or segment.size)
+            ):
+                ordinals.append(segment.columns.rows["ordinal"][numbers])
+                serials.append(segment.columns.rows["serial"][numbers])
+        return np.concatenate(serials)[np.concatenate(ordinals).argsort()[:limit]]
+
+    def originals(self, rows: Records, stored: list[bytes]) -> Floats:
+        """[row, dimension]: each row's own vector, out of its memory's stored ones."""
+        size = self.state.dimension * FLOAT.itemsize
+        starts = (rows["part"].astype(np.int64) * size).tolist()
+        own = [vectors[start : start + size] for vectors, start in zip(stored, starts, strict=True)]
+        return np.frombuffer(b"".join(own), FLOAT).reshape(len(rows), self.state.dimension)
+
+
+def _once_each(program: Program) -> np.typing.NDArray[np.uint8]:
+    return np.frombuffer(programs.all_of([program, programs.FIRST_PARTS]), np.uint8)

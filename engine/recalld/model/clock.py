@@ -1,0 +1,68 @@
+"""The one place that reads the time of day. Inside the engine, times are integer microseconds."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from google.protobuf.duration_pb2 import Duration
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from recalld.model.errors import DeadlineExceededError, InvalidArgumentError
+
+Clock = Callable[[], int]
+
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1000
+
+
+def clock_from(source: Callable[[], datetime] | None) -> Clock:
+    if source is None:
+        return system_clock
+    return lambda: since_epoch(source(), "the clock's time")
+
+
+def since_epoch(moment: datetime, name: str) -> int:
+    if not isinstance(moment, datetime):
+        raise InvalidArgumentError(f"{name} must be a datetime, not {type(moment).__name__}.")
+    if moment.utcoffset() is None:
+        raise InvalidArgumentError(
+            f"{name} is {moment.isoformat()}, which has no time zone. Give it one, such as UTC."
+        )
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def to_datetime(microseconds: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=microseconds)
+
+
+def micros(value: Timestamp | Duration) -> int:
+    return value.seconds * SECOND + value.nanos // 1000
+
+
+def set_micros(target: Timestamp, microseconds: int) -> None:
+    target.seconds, target.nanos = microseconds // SECOND, microseconds % SECOND * 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Deadline:
+    """When a caller stops waiting, on the monotonic clock."""
+
+    at: float = float("inf")
+
+    @classmethod
+    def after(cls, seconds: float | None) -> "Deadline":
+        return cls() if seconds is None else cls(time.monotonic() + seconds)
+
+    def remaining(self) -> float | None:
+        return None if self.at == float("inf") else max(self.at - time.monotonic(), 0.0)
+
+    def check(self) -> None:
+        if time.monotonic() >= self.at:
+            raise DeadlineExceededError("the deadline passed before the call was done.")

@@ -1,0 +1,46 @@
+"""What a request may hold. docs/api.md lists the same figures."""
+
+from collections.abc import Collection
+
+from recalld.model.errors import InvalidArgumentError
+
+NAME_LENGTH = 1024  # Characters in a team, id, user, task, agent, session, key, outcome or entity.
+TEXT_LENGTH = 1 << 20
+QUERY_LENGTH = 1 << 16
+METADATA_LENGTH = 1 << 18
+FILTER_LENGTH = 1 << 20
+NESTING = 32
+LINKS = 1000  # Entries in `evidence` or `entities`.
+DIMENSION = 4096
+PARTS = 8192
+K = 1000
+BATCH = 1000
+PAGE = 10_000
+SHARDS = 256
+MESSAGE_BYTES = 64 << 20
+
+# gRPC clients refuse messages over 4 MiB unless told otherwise.
+PAGE_BYTES = 3 << 20
+
+
+def check_length(name: str, value: str, limit: int) -> None:
+    if len(value) > limit:
+        raise InvalidArgumentError(f"{name} has {len(value):,} characters; the limit is {limit:,}.")
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InvalidArgumentError(f"{name} must be from {low:,} to {high:,}, not {value:,}.")
+
+
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InvalidArgumentError(
+            f'{name} must be one of {", ".join(choices)}; not "{value[:80]}".'
+        )
+
+
+def check_team(name: str) -> None:
+    if not name:
+        raise InvalidArgumentError("the team's name is empty.")
+    check_length("the team's name", name, NAME_LENGTH)

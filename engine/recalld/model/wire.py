@@ -1,0 +1,50 @@
+"""What both ends of a gRPC connection share: the calls, and the status code of each error."""
+
+from typing import NamedTuple
+
+from google.protobuf.message import Message
+from grpc import StatusCode
+
+from recalld.model import errors
+from recalld.v1 import recalld_pb2
+
+DEFAULT_ADDRESS = "127.0.0.1:7411"
+SERVICE = recalld_pb2.DESCRIPTOR.services_by_name["Recalld"]
+
+
+class Method(NamedTuple):
+    path: str
+    request: type[Message]
+    response: type[Message]
+    is_unary: bool
+
+
+METHODS = {
+    method.name: Method(
+        f"/{SERVICE.full_name}/{method.name}",
+        getattr(recalld_pb2, method.input_type.name),
+        getattr(recalld_pb2, method.output_type.name),
+        not method.client_streaming,
+    )
+    for method in SERVICE.methods
+}
+
+_STATUS_OF: dict[type[errors.RecalldError], StatusCode] = {
+    errors.InvalidArgumentError: StatusCode.INVALID_ARGUMENT,
+    errors.ConflictError: StatusCode.FAILED_PRECONDITION,
+    errors.UnavailableError: StatusCode.UNAVAILABLE,
+    errors.DeadlineExceededError: StatusCode.DEADLINE_EXCEEDED,
+    errors.CorruptionError: StatusCode.DATA_LOSS,
+}
+_ERROR_OF = {status.value[0]: error for error, status in _STATUS_OF.items()} | {
+    StatusCode.CANCELLED.value[0]: errors.UnavailableError,  # By a server that is stopping.
+    StatusCode.RESOURCE_EXHAUSTED.value[0]: errors.UnavailableError,
+}
+
+
+def status_of(error: Exception) -> StatusCode:
+    return _STATUS_OF.get(type(error), StatusCode.INTERNAL)  # type: ignore[call-overload,no-any-return]
+
+
+def error_of(code: int, message: str) -> errors.RecalldError:
+    return _ERROR_OF.get(code, errors.RecalldError)(message)

@@ -1,0 +1,1 @@
+"""The teams on this machine, their background work, and the service that every door calls."""

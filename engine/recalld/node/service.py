@@ -1,0 +1,188 @@
+"""The calls of proto/recalld/v1/recalld.proto. gRPC and the embedded client are doors to these."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from recalld.claims import rules
+from recalld.embedding import Embedder
+from recalld.index import merging, programs
+from recalld.index.filters import filter_program, scope_program
+from recalld.index.view import View
+from recalld.model import limits
+from recalld.model.change import Change
+from recalld.model.clock import Clock, Deadline
+from recalld.model.errors import InvalidArgumentError, UnavailableError
+from recalld.node.node import Node
+from recalld.node.space import Space, check_dimension
+from recalld.node.team import Team
+from recalld.node.writing import Writer
+from recalld.recall.plan import plan_for
+from recalld.recall.respond import respond
+from recalld.storage.ledger import Ledger
+from recalld.v1 import recalld_pb2 as pb
+from recalld.v1.storage_pb2 import TeamState
+
+_READ_AHEAD = 64  # Memories read at once for a page, which may end early.
+
+
+class Service:
+    def __init__(self, path: Path, embedder: Embedder, clock: Clock) -> None:
+        self.node = Node(path)
+        self._clock = clock
+        self._space = Space(embedder)
+        self._writer = Writer(self.node, self._space, clock)
+
+    def Remember(self, request: pb.RememberRequest, deadline: Deadline) -> pb.RememberResponse:
+        memory = self._writer.remember(request.team, request.memory, request.request_id, deadline)
+        return pb.RememberResponse(memory=memory)
+
+    def Load(self, requests: Iterable[pb.LoadRequest], deadline: Deadline) -> pb.LoadResponse:
+        return pb.LoadResponse(count=self._writer.load(requests, deadline))
+
+    def Recall(self, request: pb.RecallRequest, deadline: Deadline) -> pb.RecallResponse:
+        plan = plan_for(request, self._clock())
+        team = self.node.find(request.team)
+        if team is None or not team.index.view.state.dimension:
+            return pb.RecallResponse()
+        vector = plan.vector
+        if vector is None:
+            vector = self._space.embed_query(team, request.text)
+            deadline.check()
+
+        def reader(view: View) -> pb.RecallResponse:
+            check_dimension(view.state, len(vector))
+            if not view.segments:
+                return pb.RecallResponse()
+            return respond(view, plan, vector, request.with_vectors)
+
+        return team.read(reader)
+
+    def RecallBatch(
+        self, request: pb.RecallBatchRequest, deadline: Deadline
+    ) -> pb.RecallBatchResponse:
+        limits.check_range("the number of queries", len(request.requests), 0, limits.BATCH)
+        response = pb.RecallBatchResponse()
+        for each in request.requests:
+            deadline.check()
+            response.responses.append(self.Recall(each, deadline))
+        return response
+
+    def Get(self, request: pb.GetRequest, deadline: Deadline) -> pb.GetResponse:
+        if not request.id:
+            raise InvalidArgumentError("the id is empty.")
+        limits.check_length("id", request.id, limits.NAME_LENGTH)
+        scope = scope_program(pb.Scope(user=request.user))
+        program = self._unexpired(programs.all_of([programs.named("id", request.id), scope]))
+
+        def reader(view: View) -> pb.GetResponse:
+            memories = _memories(view, view.serials(program).tolist(), with_vectors=True)
+            return pb.GetResponse(memory=max(memories, key=lambda m: m.user, default=None))
+
+        team = self.node.find(request.team)
+        return team.read(reader) if team else pb.GetResponse()
+
+    def List(self, request: pb.ListRequest, deadline: Deadline) -> pb.ListResponse:
+        program = self._unexpired(scope_program(request.scope))
+        size = request.page_size if request.HasField("page_size") else 1000
+        limits.check_range("page_size", size, 1, limits.PAGE)
+        limits.check_range("after", request.after, 0, 1 << 60)
+
+        def reader(view: View) -> pb.ListResponse:
+            serials = view.serials(program, request.after, size + 1).tolist()
+            page, room = pb.ListResponse(), limits.PAGE_BYTES
+            for start in range(0, len(serials), _READ_AHEAD):
+                some = serials[start : start + _READ_AHEAD]
+                for memory in _memories(view, some, request.with_vectors):
+                    room -= memory.ByteSize()
+                    if page.memories and (room < 0 or len(page.memories) == size):
+                        page.next = page.memories[-1].ordinal
+                        return page
+                    page.memories.append(memory)
+            return page
+
+        team = self.node.find(request.team)
+        return team.read(reader) if team else pb.ListResponse()
+
+    def Count(self, request: pb.CountRequest, deadline: Deadline) -> pb.CountResponse:
+        program = self._unexpired(scope_program(request.scope))
+        team = self.node.find(request.team)
+        return pb.CountResponse(count=team.index.view.count(program) if team else 0)
+
+    def Forget(self, request: pb.ForgetRequest, deadline: Deadline) -> pb.ForgetResponse:
+        program = scope_program(request.scope, programs.writable)
+        if request.id:
+            limits.check_length("id", request.id, limits.NAME_LENGTH)
+            program = programs.all_of([programs.named("id", request.id), program])
+        elif filter_program(request.scope.where) == programs.EVERYTHING:
+            raise InvalidArgumentError(
+                "forget needs an id, or a filter that is not empty. To delete all, drop the team."
+            )
+        team = self.node.find(request.team)
+        if team is None or not team.exists:
+            return pb.ForgetResponse()
+
+        def resolve(ledger: Ledger, state: TeamState) -> Change:
+            serials = team.index.view.serials(program).tolist()
+            return rules.remove(ledger, state, serials, self._clock())
+
+        count, _ = team.commit(resolve, request.request_id, deadline, reads_index=True)
+        self.node.merger.attend_to(team)
+        return pb.ForgetResponse(count=count)
+
+    def ListTeams(self, request: pb.ListTeamsRequest, deadline: Deadline) -> pb.ListTeamsResponse:
+        return pb.ListTeamsResponse(teams=self.node.names())
+
+    def GetStats(self, request: pb.TeamRequest, deadline: Deadline) -> pb.TeamStats:
+        team = self.node.find(request.team)
+        return self._stats(team) if team else pb.TeamStats(team=request.team, shards=1)
+
+    def SetPolicy(self, request: pb.SetPolicyRequest, deadline: Deadline) -> pb.TeamStats:
+        policy = request.policy
+        if policy.HasField("shards"):
+            limits.check_range("shards", policy.shards, 1, limits.SHARDS)
+        team = self.node.team(request.team)
+        team.commit(lambda _, state: rules.set_policy(state, policy, self._clock()), "", deadline)
+        self.node.merger.attend_to(team)
+        return self._stats(team)
+
+    def Optimize(self, request: pb.TeamRequest, deadline: Deadline) -> pb.TeamStats:
+        if team := self.node.find(request.team):
+            try:
+                # One thorough merge takes in the tail; later writes must not keep the call open.
+                team.index.merge(merging.THOROUGH)
+                while team.index.merge(merging.SETTLING):
+                    deadline.check()
+            except OSError as error:
+                raise UnavailableError(f"the index could not be written: {error}") from error
+        return self.GetStats(request, deadline)
+
+    def DropTeam(self, request: pb.TeamRequest, deadline: Deadline) -> pb.DropTeamResponse:
+        team = self.node.find(request.team)
+        return pb.DropTeamResponse(existed=team is not None and team.drop())
+
+    def _unexpired(self, program: programs.Program) -> programs.Program:
+        return programs.unexpired(program, self._clock())
+
+    def _stats(self, team: Team) -> pb.TeamStats:
+        view = team.index.view
+        return pb.TeamStats(
+            team=team.name,
+            memories=view.count(self._unexpired(programs.EVERYTHING)),
+            vectors=sum(segment.size for segment in view.segments),
+            dimension=view.state.dimension,
+            model=view.state.model,
+            shards=merging.shard_count(view),
+            memory_budget=view.state.policy.memory_budget,
+            segments=len(view.segments),
+            code_bytes=sum(segment.code_bytes for segment in view.segments),
+            index_bytes=sum(segment.total_bytes for segment in view.segments),
+            sequence=view.state.sequence,
+        )
+
+
+def _memories(view: View, serials: list[int], with_vectors: bool) -> list[pb.Memory]:
+    memories = list(map(pb.Memory.FromString, view.ledger.records(serials)))
+    if with_vectors:
+        for memory, vectors in zip(memories, view.ledger.vectors(serials), strict=True):
+            memory.vector = vectors
+    return memories

@@ -1,0 +1,139 @@
+"""One team: its single writer, and the path from a change to the readers."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from recalld.index import merging
+from recalld.index.index import Index
+from recalld.index.view import View
+from recalld.model.change import Change
+from recalld.model.clock import Deadline
+from recalld.model.errors import CorruptionError
+from recalld.storage.database import Database
+from recalld.storage.ledger import Ledger, MissingVersionError, stored_team
+from recalld.v1.storage_pb2 import TeamState
+
+Result = TypeVar("Result")
+Resolve = Callable[[Ledger, TeamState], Change]
+
+
+class Team:
+    """A change is resolved and written under the lock, then synced and shown outside it, so that
+    concurrent writers share one fsync and one new view."""
+
+    def __init__(self, name: str, database: Database, segments: Path) -> None:
+        self.name = name
+        self._database = database
+        self._segments = segments
+        self._write_lock = threading.Lock()
+        self._show_lock = threading.Lock()
+        self._staged: deque[tuple[int, Change]] = deque()  # Written, not yet shown; with tickets.
+        self._in_doubt = False  # A write was cut short, and only the ledger knows its fate.
+        self._loads: list[object] = []
+        self._just_loaded = False
+        self._open()
+
+    @property
+    def exists(self) -> bool:
+        return self.index.view.state.sequence > 0
+
+    def read(self, reader: Callable[[View], Result]) -> Result:
+        try:
+            return reader(self.index.view)
+        except MissingVersionError:
+            pass
+        # A forget overtook the reader. Once more, where none can.
+        with self._write_lock, self._reporting_gaps():
+            self._settle()
+            return reader(self.index.view)
+
+    def commit(
+        self, resolve: Resolve, request_id: str, deadline: Deadline, *, reads_index: bool = False
+    ) -> tuple[int, bool]:
+        """Apply a request, once. Return its result, and whether this was the time."""
+        with self._write_lock, self._reporting_gaps():
+            deadline.check()
+            if reads_index or self._in_doubt:
+                self._settle()
+            ledger = self.index.view.ledger
+            earlier = ledger.result_of(request_id, self._state.sequence) if request_id else None
+            if earlier is not None:
+                self._settle()
+                return earlier, False
+            change = resolve(ledger, self._state)
+            self._in_doubt = True
+            ticket = ledger.write(change, request_id)
+            self._state = change.state
+            self._staged.append((ticket, change))
+            self._in_doubt = False
+        self._show(self._database.sync(ticket))
+        return change.result, True
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Hold back merges that the rest of a bulk load would undo."""
+        self._loads.append(token := object())
+        try:
+            yield
+        finally:
+            self._loads.remove(token)
+            self._just_loaded |= merging.tail_rows(self.index.view) >= merging.TAIL_ROWS
+
+    def merge(self) -> bool:
+        """Do one step of background work. Return whether there was any."""
+        if self._loads:
+            return self.index.merge(merging.LOADING)
+        thorough, self._just_loaded = self._just_loaded, False
+        return self.index.merge(merging.THOROUGH if thorough else merging.STEADY)
+
+    def drop(self) -> bool:
+        """Delete everything. The next write makes the team anew."""
+        with self._write_lock:
+            self._settle()
+            if not self.exists:
+                return False
+            index = self.index
+            try:
+                self._database.sync(index.view.ledger.drop())
+            finally:
+                index.close()
+                self._open()
+        index.delete()
+        return True
+
+    def _open(self) -> None:
+        state = stored_team(self._database, self.name)
+        self._state = state = state or TeamState(name=self.name, uid=os.urandom(8))
+        with self._reporting_gaps():
+            self.index = Index(
+                Ledger(self._database, state), state, self._segments / state.uid.hex()
+            )
+
+    def _settle(self) -> None:
+        """Make the view match all that was written. Needs the write lock."""
+        self._show(self._database.sync())
+        if self._in_doubt:
+            self._state = stored_team(self._database, self.name) or self._state
+            self.index.reconcile(self._state)
+            self._in_doubt = False
+
+    def _show(self, durable: int) -> None:
+        with self._show_lock:
+            changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
+            self.index.apply(changes)
+            for _ in changes:
+                self._staged.popleft()
+
+    @contextmanager
+    def _reporting_gaps(self) -> Iterator[None]:
+        try:
+            yield
+        except MissingVersionError:
+            raise CorruptionError(
+                f'team "{self.name}" lists a memory that is not stored. Restore it from a backup.'
+            ) from None

@@ -1,0 +1,1 @@
+"""From a recall request to its hits."""

@@ -1,0 +1,83 @@
+"""Diverse hits: gathering a pool that can satisfy the rules, then picking from it."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from recalld.index import programs
+from recalld.index.view import View
+from recalld.model.vectors import Vectors
+from recalld.recall.nearest import nearest, scores_of, unit_originals
+from recalld.recall.plan import Plan, Variety
+from recalld.v1.recalld_pb2 import Memory
+from recalld_kernels.diversity import pick
+from recalld_kernels.layout import Integers, Records
+from recalld_kernels.ranking import FOUND, rank
+
+_POOL_PER_HIT = 4
+_SMALLEST_POOL = 40
+_RELEVANT = 0.5  # A minority hit needs this share of the best cosine.
+
+
+def varied(view: View, plan: Plan, vector: Vectors, variety: Variety) -> Records:
+    pool = _Pool(view, plan, vector, variety)
+    pool.gather(programs.EVERYTHING)
+    picks = pool.pick()
+    outcomes = Counter(outcome for i in picks if (outcome := pool.memories[i].outcome))
+    quota = min(math.ceil(variety.minority * len(picks)), len(picks) // 2)
+    if outcomes and outcomes.total() - max(outcomes.values()) < quota:
+        ((majority, _),) = outcomes.most_common(1)
+        least = _RELEVANT * pool.found["cosine"].max()
+        pool.gather(programs.negated(programs.named("outcome", majority, "")), least)
+        picks = pool.pick(majority, least, quota)
+    return pool.found[picks]
+
+
+class _Pool:
+    def __init__(self, view: View, plan: Plan, vector: Vectors, variety: Variety) -> None:
+        self._view, self._plan, self._vector, self._variety = view, plan, vector, variety
+        self.found = np.empty(0, FOUND)
+        self.memories: list[Memory] = []
+
+    def gather(self, program: programs.Program, least_cosine: float = -np.inf) -> None:
+        """Add the best that pass, and look past any session that crowds the others out."""
+        plan, cap = self._plan, self._variety.per_session
+        size = max(_POOL_PER_HIT * plan.k, _SMALLEST_POOL)
+        program, usable = programs.all_of([plan.program, program]), 0
+        while True:
+            wider = plan._replace(program=program, k=size)
+            found = nearest(self._view, wider, self._vector, exact_scores=True)
+            found = found[found["cosine"] >= least_cosine]
+            self.found = rank(np.concatenate([self.found, found]))
+            sessions = Counter(memory.session for memory in self._read(found))
+            crowded = [name for name, count in sessions.items() if name and count > cap]
+            usable += cap * len(crowded)
+            others = len(found) - sum(sessions[name] for name in crowded)
+            if len(found) < size or usable + others >= plan.k:
+                break
+            program = programs.all_of(
+                [program, programs.negated(programs.named("session", *crowded))]
+            )
+        self.memories = self._read(self.found)
+
+    def pick(self, majority: str = "", least_cosine: float = 0.0, quota: int = 0) -> Integers:
+        first: dict[str, int] = {}
+        sessions = [
+            first.setdefault(memory.session, i) if memory.session else i
+            for i, memory in enumerate(self.memories)
+        ]
+        dissents = np.array([m.outcome not in ("", majority) for m in self.memories], np.bool_)
+        return pick(
+            unit_originals(self._view, self.found),
+            scores_of(self.found),
+            np.array(sessions, np.int64),
+            dissents & (self.found["cosine"] >= least_cosine),
+            self._variety.mmr,
+            min(self._plan.k, len(sessions)),
+            self._variety.per_session,
+            quota,
+        )
+
+    def _read(self, found: Records) -> list[Memory]:
+        return list(map(Memory.FromString, self._view.ledger.records(found["serial"].tolist())))

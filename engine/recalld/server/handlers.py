@@ -1,0 +1,113 @@
+"""gRPC handlers for every call, derived from the service's descriptor."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from recalld.model import wire
+from recalld.model.clock import Deadline
+from recalld.model.errors import InvalidArgumentError, RecalldError, UnavailableError
+from recalld.node.service import Service
+from recalld.v1.recalld_pb2 import Answer, Call
+
+STREAMS = 192  # Each holds a thread, idle or not.
+_MESSAGE_LENGTH = 600  # Status messages travel in headers, of which clients take 8 KiB.
+
+log = logging.getLogger(__name__)
+
+
+class Handlers:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._stream_slots = threading.Semaphore(STREAMS)
+        self._idle_streams: set[grpc.ServicerContext] = set()
+        self._stopping = False
+
+    def by_name(self) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            name: grpc.unary_unary_rpc_method_handler(self._handler(self._unary, name))
+            for name, method in wire.METHODS.items()
+            if method.is_unary
+        }
+        handlers["Load"] = grpc.stream_unary_rpc_method_handler(self._handler(self._load, "Load"))
+        handlers["Exchange"] = grpc.stream_stream_rpc_method_handler(
+            self._exchange, Call.FromString, Answer.SerializeToString
+        )
+        return handlers
+
+    def end_streams(self) -> None:
+        """Now if they are idle, else after their answer. A graceful stop would wait for them."""
+        self._stopping = True
+        for context in self._idle_streams.copy():
+            context.cancel()
+
+    def _handler(self, run: Callable[..., bytes], name: str) -> Callable[..., bytes]:
+        def handle(request: Any, context: grpc.ServicerContext) -> bytes:
+            try:
+                return run(name, request, Deadline.after(context.time_remaining()), context)
+            except Exception as error:
+                context.abort(*_status(error))
+
+        return handle
+
+    def _unary(self, name: str, raw: bytes, deadline: Deadline, _: object = None) -> bytes:
+        deadline.check()
+        response = getattr(self._service, name)(_parse(name, raw), deadline)
+        return response.SerializeToString()  # type: ignore[no-any-return]
+
+    def _load(
+        self, name: str, raws: Iterator[bytes], deadline: Deadline, context: grpc.ServicerContext
+    ) -> bytes:
+        def requests() -> Iterator[Any]:
+            try:
+                yield from (_parse(name, raw) for raw in raws)
+            except grpc.RpcError:
+                pass
+            if not context.is_active():
+                raise UnavailableError("the load was cancelled, and nothing was written.")
+
+        return self._service.Load(requests(), deadline).SerializeToString()
+
+    def _exchange(self, calls: Iterator[Call], context: grpc.ServicerContext) -> Iterator[Answer]:
+        if not self._stream_slots.acquire(blocking=False):
+            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "no room for another stream.")
+        try:
+            self._idle_streams.add(context)
+            while not self._stopping and (call := next(calls, None)) is not None:
+                self._idle_streams.discard(context)
+                yield self._answer(call)
+                self._idle_streams.add(context)
+        except grpc.RpcError:
+            return  # The client went away.
+        finally:
+            self._idle_streams.discard(context)
+            self._stream_slots.release()
+
+    def _answer(self, call: Call) -> Answer:
+        try:
+            method = wire.METHODS.get(name := call.method)
+            if method is None or not method.is_unary:
+                raise InvalidArgumentError(f'"{name[:80]}" is not a unary call.')
+            deadline = Deadline.after(call.timeout or None)
+            return Answer(response=self._unary(name, call.request, deadline))
+        except Exception as error:
+            status, message = _status(error)
+            return Answer(code=status.value[0], message=message)
+
+
+def _parse(name: str, raw: bytes) -> Any:
+    try:
+        return wire.METHODS[name].request.FromString(raw)
+    except DecodeError as error:
+        raise InvalidArgumentError(f"the request is not valid: {error}") from None
+
+
+def _status(error: Exception) -> tuple[grpc.StatusCode, str]:
+    if isinstance(error, RecalldError):
+        return wire.status_of(error), str(error)[:_MESSAGE_LENGTH]
+    log.error("a call failed", exc_info=error)
+    return grpc.StatusCode.INTERNAL, "the server failed; its log has the cause."

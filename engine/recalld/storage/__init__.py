@@ -1,0 +1,1 @@
+"""RocksDB, which holds the truth. Everything else is derived from it."""

@@ -1,0 +1,144 @@
+"""One RocksDB database: its settings, its errors, and the commit path."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, cast, get_args
+
+import rocksdict
+
+from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
+
+Family = Literal["default", "records", "vectors"]
+
+_CACHE_BYTES = 256 << 20
+
+
+class Batch:
+    """Puts and deletes that are applied together or not at all."""
+
+    def __init__(self, handles: dict[Family, rocksdict.ColumnFamily]) -> None:
+        self.raw = rocksdict.WriteBatch(raw_mode=True)
+        self._handles = handles
+
+    def put(self, family: Family, key: bytes, value: bytes) -> None:
+        self.raw.put(key, value, self._handles[family])
+
+    def delete(self, family: Family, key: bytes) -> None:
+        self.raw.delete(key, self._handles[family])
+
+    def delete_range(self, family: Family, low: bytes, high: bytes) -> None:
+        self.raw.delete_range(low, high, self._handles[family])
+
+
+class Database:
+    def __init__(self, path: Path, *, create: bool) -> None:
+        self._path = path
+        if not create and not (path / "CURRENT").exists():
+            raise CorruptionError(f'the database in "{path}" is missing. Restore it from a backup.')
+        cache = rocksdict.Cache(_CACHE_BYTES)
+        families: tuple[Family, ...] = get_args(Family)
+        options = {str(family): _options(family, cache) for family in families}
+        try:
+            self._db = rocksdict.Rdict(str(path), options["default"], column_families=options)
+        except Exception as error:
+            raise self._failure(error) from error
+        self._families = {family: self._db.get_column_family(family) for family in families}
+        self._handles = {family: self._db.get_column_family_handle(family) for family in families}
+
+        self._written = 0  # Batches in the log. Guarded by _write_lock.
+        self._synced = 0  # Batches known to be on disk. Guarded by _sync_lock.
+        self._write_lock = threading.Lock()
+        self._sync_lock = threading.Lock()
+
+    def batch(self) -> Batch:
+        return Batch(self._handles)
+
+    def write(self, batch: Batch) -> int:
+        """Apply the batch. It is durable once `sync` has been given the returned ticket."""
+        # rocksdict holds the GIL during a synced write, but not during flush_wal.
+        with self._write_lock:
+            try:
+                self._db.write(batch.raw)
+            except Exception as error:
+                raise self._failure(error) from error
+            finally:
+                self._written += 1  # Even if interrupted: the batch may be in the log.
+            return self._written
+
+    def sync(self, ticket: int | None = None) -> int:
+        """Group commit: one fsync serves every writer that queued during the one before.
+
+        With no ticket, it covers all that has been written. Returns the last durable ticket.
+        """
+        ticket = self._written if ticket is None else ticket
+        if ticket > self._synced:
+            with self._sync_lock:
+                if ticket > self._synced:
+                    covered = self._written
+                    try:
+                        self._db.flush_wal(True)
+                    except Exception as error:
+                        raise self._failure(error) from error
+                    self._synced = covered
+        return self._synced
+
+    def get(self, family: Family, keys: Sequence[bytes]) -> list[bytes | None]:
+        try:
+            return cast(list[bytes | None], self._families[family].get(cast(list, keys)))  # type: ignore[type-arg]
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def scan(self, family: Family, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """The keys under a prefix, without it, and their values."""
+        cursor = self._families[family].iter()
+        cursor.seek(prefix)
+        while cursor.valid() and (key := cursor.key()).startswith(prefix):
+            yield key[len(prefix) :], cursor.value()
+            cursor.next()
+        try:
+            cursor.status()  # A damaged block looks like the end of the data until asked.
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def close(self) -> None:
+        # RocksDB stays open until every handle on it is gone.
+        self._handles.clear()
+        try:
+            for handle in (*self._families.values(), self._db):
+                handle.close()
+        except Exception as error:
+            raise self._failure(error) from error
+        finally:
+            self._families.clear()
+            del self._db
+
+    def _failure(self, error: Exception) -> RecalldError:
+        # rocksdict raises bare exceptions, with RocksDB's status as their text.
+        if "Corruption" in str(error):
+            return CorruptionError(f'the database in "{self._path}" is damaged: {error}')
+        return UnavailableError(f'the database in "{self._path}" failed: {error}')
+
+
+def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
+    options = rocksdict.Options(raw_mode=True)  # The default mode unpickles what it reads.
+    options.create_if_missing(True)
+    options.create_missing_column_families(True)
+    # The default opens a damaged log silently, without the writes after the damage.
+    options.set_wal_recovery_mode(rocksdict.DBRecoveryMode.tolerate_corrupted_tail_records())
+    options.set_max_total_wal_size(256 << 20)  # Bounds the replay after a crash.
+    options.set_max_write_buffer_number(4)  # A stalled write would hold the GIL.
+    options.set_max_open_files(512)
+    options.set_keep_log_file_num(2)
+
+    table = rocksdict.BlockBasedOptions()
+    table.set_bloom_filter(10, False)
+    if family == "vectors":
+        # Floats do not compress, and a merge's pass over them would push the records out.
+        options.set_compression_type(rocksdict.DBCompressionType.none())
+        table.disable_cache()
+    else:
+        options.set_compression_type(rocksdict.DBCompressionType.lz4())
+        table.set_block_cache(cache)
+    options.set_block_based_table_factory(table)
+    return options

@@ -1,0 +1,74 @@
+"""The data folder: its lock, its format version and what it holds."""
+
+import os
+from pathlib import Path
+
+import filelock
+
+from recalld.model.errors import ConflictError, CorruptionError
+
+FORMAT = 1
+
+
+class DataFolder:
+    """Holds the folder for this process. A folder that is refused is left untouched."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / "rocksdb"
+        self.segments = path / "segments"
+        self._format_file = path / "FORMAT"
+        self._draft = path / "FORMAT.new"  # Marks a store whose creation has begun.
+
+        self._check_format()
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # RocksDB has a lock too, but rocksdict rewrites its settings file before asking for it.
+        self._lock = filelock.FileLock(path / "LOCK", thread_local=False)
+        try:
+            self._lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise ConflictError(
+                f'"{path}" is already open, and one process owns a store at a time. To share it, '
+                "run `recalld serve` on it and connect: recalld.connect(...) or --server."
+            ) from None
+        self.is_new = not self._format_file.exists()
+        if self.is_new:
+            self._draft.write_text(f"{FORMAT}\n")
+            _sync(self._draft)
+            for folder in (self.database, self.segments):
+                folder.mkdir(mode=0o700, exist_ok=True)
+
+    def mark_created(self) -> None:
+        """From here on, a missing database is damage and not a new store."""
+        self._draft.rename(self._format_file)
+        _sync(self.path)
+        _sync(self.path.absolute().parent)
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def _check_format(self) -> None:
+        if not self._format_file.exists():
+            if not self._draft.exists() and (self.database.exists() or self.segments.exists()):
+                raise ConflictError(
+                    f'"{self.path}" has a rocksdb or segments folder but no FORMAT file, so it is '
+                    "not a recalld store. Choose another folder."
+                )
+            return
+        try:
+            found = int(self._format_file.read_bytes())
+        except ValueError:
+            raise CorruptionError(f'"{self._format_file}" does not hold a version.') from None
+        if found > FORMAT:
+            raise ConflictError(
+                f'"{self.path}" has format {found}, and this recalld reads up to {FORMAT}. '
+                "Upgrade recalld."
+            )
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

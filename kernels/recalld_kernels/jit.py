@@ -1,0 +1,85 @@
+"""How kernels are compiled and where their machine code is kept."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba import types
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Infinities mark "no threshold yet", so the flags that assume finite values stay off.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
+
+
+def _cache_folder() -> Path:
+    # Numba checks only the file of the cached function, and would miss a change to a callee.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("recalld") / "kernels"
+    folder = Path(root) / hashlib.sha256(sources).hexdigest()[:16]
+    # A power cut can leave an empty cache file, which Numba fails to read rather than replace.
+    with suppress(OSError):
+        for path in folder.glob("*/*.nb[ci]"):
+            if path.stat().st_size == 0:
+                path.unlink()
+    return folder
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def kernel(*parameters: Any) -> Callable[[Function], Function]:
+    """An entry point from Python, compiled at import for these parameter types alone."""
+
+    def compile_now(function: Function) -> Function:
+        dispatcher = numba.njit(**_OPTIONS)(function)
+        # The setting is global, and the host program may have Numba code of its own.
+        host_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
+        with suppress(RuntimeError):  # No folder is writable: compile at every start.
+            dispatcher.enable_caching()
+        numba.config.CACHE_DIR = host_folder
+        dispatcher.compile(parameters)
+        dispatcher.disable_compile()
+        return cast(Function, dispatcher)
+
+    return compile_now
+
+
+def _helper(function: Function, **options: bool) -> Function:
+    jit = numba.njit(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    return cast(Function, jit(function))
+
+
+def helper(function: Function) -> Function:
+    """A function that kernels call, and that may allocate."""
+    return _helper(function)
+
+
+def loop(function: Function) -> Function:
+    """A helper that allocates nothing, and so skips the atomic reference counts on arrays."""
+    return _helper(function, _nrt=False)
+
+
+def inline(function: Function) -> Function:
+    """A `loop` that is always compiled into its caller."""
+    return _helper(function, _nrt=False, forceinline=True)
+
+
+def reads(dtype: Any, dimensions: int = 1) -> Any:
+    """The type of a contiguous array that a kernel only reads. It takes writable ones too."""
+    return types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=True)
+
+
+def writes(dtype: Any, dimensions: int = 1) -> Any:
+    """The type of a contiguous array that a kernel changes."""
+    return reads(dtype, dimensions).copy(readonly=False)
+
+
+INTEGER = types.int64
+REAL = types.float64

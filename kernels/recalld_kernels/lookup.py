@@ -1,0 +1,59 @@
+"""Finding rows without a query vector: by filter, and by serial."""
+
+import numpy as np
+
+from recalld_kernels.jit import INTEGER, kernel, reads, writes
+from recalld_kernels.layout import ROW, SEGMENTS, Bytes, Indices, Integers, Records, columns_at
+from recalld_kernels.terms import PROGRAM, list_rows, select
+
+
+@kernel(SEGMENTS, INTEGER, PROGRAM, INTEGER, INTEGER)
+def matching_rows(
+    segments: Integers, index: int, program: Bytes, after: int, limit: int
+) -> Indices:
+    """One segment's live rows that pass the program and have an ordinal past `after`.
+
+    They are in no order, and include those of the `limit` lowest ordinals.
+    """
+    segment = columns_at(segments, index)
+    bitmap, matches = select(segment, program)
+    rows = np.empty(matches, np.uint32)
+    list_rows(bitmap, rows)
+    ordinals, count = np.empty(matches, np.int64), 0
+    for row in rows:
+        rows[count], ordinals[count] = row, segment.rows[row].ordinal
+        count += int(ordinals[count] > after)
+    # Ordinals are distinct and mostly dense, so a few tries find a bound that holds enough.
+    span = limit
+    while count > limit and (ordinals[:count] <= after + span).sum() < limit:
+        span *= 4
+    return rows[:count][ordinals[:count] <= after + span] if count > limit else rows[:count]
+
+
+@kernel(SEGMENTS, PROGRAM)
+def count_rows(segments: Integers, program: Bytes) -> int:
+    """How many live rows pass the program."""
+    count = 0
+    for index in range(len(segments)):
+        count += select(columns_at(segments, index), program)[1]
+    return count
+
+
+@kernel(reads(ROW), reads(np.uint32), reads(np.int64), writes(np.uint32))
+def retire(rows: Records, by_serial: Indices, serials: Integers, live: Indices) -> int:
+    """Clear the live bits of the rows that have these serials. Return how many were set."""
+    cleared = 0
+    for serial in serials:
+        low, high = 0, len(rows)
+        while low < high:
+            middle = (low + high) // 2
+            if rows[by_serial[middle]].serial < serial:
+                low = middle + 1
+            else:
+                high = middle
+        while low < len(rows) and rows[by_serial[low]].serial == serial:
+            word, bit = by_serial[low] >> 5, 1 << (by_serial[low] & 31)
+            cleared += int(live[word] & bit != 0)
+            live[word] &= ~bit
+            low += 1
+    return cleared

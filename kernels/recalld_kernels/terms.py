@@ -1,0 +1,219 @@
+"""A segment's sorted terms and their rows: filtering by them, packing and merging them.
+
+A filter reaches the kernels as a program for a stack of row bitmaps. Every comparison in it is a
+range of terms, so it costs a binary search and then one step for each row that matches.
+"""
+
+import numpy as np
+
+from recalld_kernels import simd
+from recalld_kernels.jit import INTEGER, helper, inline, kernel, loop, reads, writes
+from recalld_kernels.layout import SEGMENTS, Bytes, Columns, Indices, Integers, columns_at
+
+PUSH = 0  # Push an empty bitmap.
+ADD = 1  # Add to the top the rows of terms in [low, high). Two length bytes and the two follow.
+AND = 2
+OR = 3
+NOT = 4
+PROGRAM = reads(np.uint8)
+
+
+@helper
+def _term(terms: Bytes, starts: Indices, number: int) -> Bytes:
+    return terms[starts[number] : starts[number + 1]]
+
+
+@loop
+def _compare(left: Bytes, right: Bytes) -> int:
+    for i in range(min(len(left), len(right))):
+        if left[i] != right[i]:
+            return np.int64(left[i]) - np.int64(right[i])
+    return len(left) - len(right)
+
+
+@loop
+def _first_from(terms: Bytes, starts: Indices, bound: Bytes) -> int:
+    low, high = 0, len(starts) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if _compare(_term(terms, starts, middle), bound) < 0:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inline
+def _mark(bitmap: Indices, rows: Indices) -> None:
+    for i in range(len(rows)):
+        bitmap[rows[i] >> 5] |= 1 << (rows[i] & 31)
+
+
+@loop
+def _add_range(segment: Columns, low: Bytes, high: Bytes, bitmap: Indices) -> None:
+    first = _first_from(segment.terms, segment.term_starts, low)
+    for term in range(first, _first_from(segment.terms, segment.term_starts, high)):
+        rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
+        if len(rows) < len(bitmap):
+            _mark(bitmap, rows)
+        else:
+            for word in range(len(bitmap)):
+                bitmap[word] |= rows[word]
+
+
+@loop
+def _stack_depth(program: Bytes) -> int:
+    at = depth = deepest = 0
+    while at < len(program):
+        depth += int(program[at] == PUSH) - int(program[at] == AND or program[at] == OR)
+        deepest = max(deepest, depth)
+        at += 3 + program[at + 1] + program[at + 2] if program[at] == ADD else 1
+    return deepest
+
+
+@loop
+def _run(segment: Columns, program: Bytes, stack: Indices) -> int:
+    words, at, depth = len(segment.live), 0, 0
+    while at < len(program):
+        step = program[at]
+        at += 1
+        depth += int(step == PUSH)
+        top = stack[depth - 1]
+        if step == PUSH:
+            top[:] = 0
+        elif step == ADD:
+            split = at + 2 + program[at]
+            end = split + program[at + 1]
+            _add_range(segment, program[at + 2 : split], program[split:end], top)
+            at = end
+        elif step == NOT:
+            for word in range(words):
+                top[word] = ~top[word]
+        else:
+            depth -= 1
+            below = stack[depth - 1]
+            for word in range(words):
+                below[word] = below[word] & top[word] if step == AND else below[word] | top[word]
+    matches, top = 0, stack[0]
+    for word in range(words):
+        top[word] &= segment.live[word]
+        matches += simd.count_bits(top[word])
+    return matches
+
+
+@helper
+def select(segment: Columns, program: Bytes) -> tuple[Indices, int]:
+    """The bitmap of live rows that pass the program, and their number."""
+    stack = np.empty((_stack_depth(program), len(segment.live)), np.uint32)
+    matches = _run(segment, program, stack)
+    return stack[0], matches
+
+
+@loop
+def list_rows(bitmap: Indices, out: Indices) -> int:
+    """Write the positions of the set bits, and return how many there are."""
+    count = 0
+    for word in range(len(bitmap)):
+        bits = np.int64(bitmap[word])
+        while bits:
+            out[count] = word * 32 + simd.lowest_bit(bits)
+            bits &= bits - 1
+            count += 1
+    return count
+
+
+@kernel(writes(np.uint32), writes(np.uint32), INTEGER)
+def pack_postings(rows: Indices, starts: Indices, words: int) -> int:
+    """Turn each list of `words` rows or more into a bitmap, in place. Return the length left."""
+    bitmap = np.empty(words, np.uint32)
+    end = 0
+    for term in range(len(starts) - 1):
+        posting = rows[starts[term] : starts[term + 1]]
+        if len(posting) >= words:
+            bitmap[:] = 0
+            _mark(bitmap, posting)
+            posting = bitmap
+        starts[term] = end
+        for i in range(len(posting)):
+            rows[end + i] = posting[i]
+        end += len(posting)
+    starts[-1] = end
+    return end
+
+
+@loop
+def _posting_size(segment: Columns) -> int:
+    """How many rows the postings hold once the bitmaps are listed."""
+    size = 0
+    for term in range(len(segment.posting_starts) - 1):
+        rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
+        if len(rows) < len(segment.live):
+            size += len(rows)
+        else:
+            for word in range(len(rows)):
+                size += simd.count_bits(rows[word])
+    return size
+
+
+@loop
+def _copy_posting(segment: Columns, term: int, destinations: Integers, out: Indices) -> int:
+    rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
+    if len(rows) == len(segment.live):
+        rows = out[: list_rows(rows, out)]
+    count = 0
+    for i in range(len(rows)):
+        if destinations[rows[i]] >= 0:
+            out[count] = destinations[rows[i]]
+            count += 1
+    return count
+
+
+@kernel(SEGMENTS, reads(np.int64))
+def merge_terms(
+    segments: Integers, destinations: Integers
+) -> tuple[Bytes, Indices, Indices, Indices]:
+    """The terms of several segments as those of one: terms, starts, listed rows, starts.
+
+    `destinations` has the new number of each row of each segment in turn, or -1 to drop it.
+    """
+    first_rows = np.zeros(len(segments) + 1, np.int64)
+    term_bytes = term_count = row_count = 0
+    for source in range(len(segments)):
+        segment = columns_at(segments, source)
+        first_rows[source + 1] = first_rows[source] + len(segment.rows)
+        term_bytes += len(segment.terms)
+        term_count += len(segment.term_starts)
+        row_count += _posting_size(segment)
+    terms, term_starts = np.empty(term_bytes, np.uint8), np.zeros(term_count, np.uint32)
+    rows, row_starts = np.empty(row_count, np.uint32), np.zeros(term_count, np.uint32)
+
+    cursors = np.zeros(len(segments), np.int64)
+    holders = np.empty(len(segments), np.int64)
+    count = 0
+    while True:
+        least, held = terms[:0], 0
+        for source in range(len(segments)):
+            segment = columns_at(segments, source)
+            if cursors[source] < len(segment.term_starts) - 1:
+                term = _term(segment.terms, segment.term_starts, cursors[source])
+                order = _compare(term, least) if held else -1
+                if order < 0:
+                    least, held = term, 0
+                if order <= 0:
+                    holders[held] = source
+                    held += 1
+        if not held:
+            break
+        end = np.int64(row_starts[count])
+        for i in range(held):
+            source = holders[i]
+            moves = destinations[first_rows[source] :]
+            end += _copy_posting(columns_at(segments, source), cursors[source], moves, rows[end:])
+            cursors[source] += 1
+        if end > row_starts[count]:
+            for i in range(len(least)):
+                terms[term_starts[count] + i] = least[i]
+            term_starts[count + 1] = term_starts[count] + len(least)
+            row_starts[count + 1] = end
+            count += 1
+    return terms[: term_starts[count]], term_starts[: count + 1], rows, row_starts[: count + 1]
