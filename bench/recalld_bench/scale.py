@@ -12,12 +12,11 @@ from itertools import cycle, takewhile
 from pathlib import Path
 
 import pyarrow as pa
-from recalld.server.process import spawn
 
 import recalld
+from recalld.server.process import spawn
 from recalld_bench.contender import Setting, scratch_folder, seconds_taken
 from recalld_bench.contenders.recalld_engine import (
-    SERVER_OPTIONS,
     TEAM,
     arrow_table,
     default_setting,
@@ -44,7 +43,7 @@ def run_scale(
         data, rest = Path(folder, "data"), Path(folder, "rest.arrow")
         _write_table(arrow_table(large.rows).slice(len(small.rows)), rest)
 
-        with spawn(data, *SERVER_OPTIONS) as server, recalld.connect(server.address) as db:
+        with spawn(data) as server, recalld.connect(server.address) as db:
             announce("Loading the first tenth")
             load_and_index(db.team(TEAM), arrow_table(small.rows))
             decayed = default_setting(db.team(TEAM), Kind.DECAYED)
@@ -121,7 +120,7 @@ def _peak_resident_bytes(pid: int) -> int | None:
 
 def _seconds_to_first_recall(data: Path, workload: Workload) -> float:
     start = time.perf_counter()
-    with spawn(data, *SERVER_OPTIONS) as server, recalld.connect(server.address) as db:
+    with spawn(data) as server, recalld.connect(server.address) as db:
         answer = default_setting(db.team(TEAM), Kind.DECAYED).search(workload.tuning.queries[0])
         if not answer.texts:
             raise AssertionError("the restarted server recalled nothing")

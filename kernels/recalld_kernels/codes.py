@@ -91,7 +91,7 @@ def encode(
         factors[_scale_index(number)] = scale
         factors[_scale_index(number) + BLOCK] = along_centroid - scale * dot(centroid, values)
 
-        row.scale = quantize(residual, np.int64(row.width) + 1, bits, values)
+        row.scale = quantize(residual, row.width + 1, bits, values)
         row.bias = along_centroid - row.scale * dot(centroid, values)
         error = 0.0
         for j in range(size):
@@ -138,10 +138,10 @@ def residual_product(
     middle = (1 << width) - 0.5
     sums = simd.zeros(np.float32, WORD)
     for word in range(words):
-        sign_bits = signs[_sign_index(number, word, words)]
+        sign_bits = simd.at(signs, _sign_index(number, word, words))
         levels = simd.append_plane(simd.zeros(np.uint8, WORD), sign_bits)
         for plane in range(width):
-            levels = simd.append_plane(levels, planes[(row.plane + plane) * words + word])
+            levels = simd.append_plane(levels, simd.at(planes, (row.plane + plane) * words + word))
         sums += (simd.convert(levels, np.float32) - middle) * simd.load(query, word * WORD, WORD)
     return np.float64(row.scale * simd.total(sums) + row.bias)
 

@@ -23,7 +23,7 @@ def pick(
 
     Each step takes the best `mmr * score - (1 - mmr) * cosine to the closest hit so far`. Vectors
     are [n, dimension] and of unit length, and sessions are numbered below n. A session gives at
-    most `per_session` hits, and the last places go to the minority until it has `quota` of them.
+    most `per_session` hits, and the first places go to the minority until it has `quota` of them.
     """
     closest = np.zeros(len(scores))
     taken = np.zeros(len(scores), np.bool_)
@@ -33,7 +33,7 @@ def pick(
         best, best_claim = -1, (False, -np.inf)
         for i in range(len(scores)):
             if not taken[i] and from_session[sessions[i]] < per_session:
-                owed = in_minority[i] and quota >= k - place
+                owed = in_minority[i] and quota > 0
                 claim = (owed, mmr * scores[i] - (1.0 - mmr) * closest[i])
                 if claim > best_claim:
                     best, best_claim = i, claim

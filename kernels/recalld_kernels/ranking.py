@@ -6,12 +6,47 @@ from typing import Any
 import numpy as np
 
 from recalld_kernels.jit import helper, inline, kernel, loop, reads
-from recalld_kernels.layout import Records
-from recalld_kernels.shortlist import FOUND
+from recalld_kernels.layout import Floats, Indices, Integers, Reals, Records
 from recalld_kernels.weights import merit
+
+FOUND = np.dtype(
+    [
+        ("serial", np.int64),
+        ("score", np.float64),  # Set by ranking.
+        ("cosine", np.float64),
+        ("weight", np.float64),
+        ("error", np.float64),  # The standard deviation of the cosine.
+        ("observed", np.int64),
+        ("digest", np.uint64),
+        ("part", np.int64),
+        ("row", np.int64),
+    ]
+)
 
 _TOLERANCE = 0.02  # How far a returned score may be from the exact one...
 _DEVIATIONS = 5.0  # ...at this many standard deviations.
+
+
+@loop
+def best_first(values: Reals, order: Indices) -> None:
+    """Write positions by falling value, near enough: a counting sort costs a tenth of a true one.
+
+    `order` needs room for 2n + 2 entries, and the first n are the result.
+    """
+    count, low, high = len(values), np.inf, -np.inf
+    for i in range(count):
+        low, high = min(low, values[i]), max(high, values[i])
+    per_bucket = (count - 1) / max(high - low, 1e-300)
+    ends = order[count : 2 * count + 2]
+    ends[:] = 0
+    for i in range(count):
+        ends[np.uint64((high - values[i]) * per_bucket + 1)] += 1
+    for i in range(count):
+        ends[i + 1] += ends[i]
+    for i in range(count):
+        bucket = np.uint64((high - values[i]) * per_bucket + 1) - np.uint64(1)
+        order[ends[bucket]] = i
+        ends[bucket] += 1
 
 
 @inline
@@ -51,6 +86,8 @@ def ranked(found: Records) -> Records:
         if not seen[slot]:
             seen[slot] = found[i].serial
             best[count] = found[i]
+            best[count].cosine = min(max(found[i].cosine, -1.0), 1.0)
+            best[count].score = max(best[count].cosine, 0.0) * found[i].weight
             count += 1
     return best[:count]
 
@@ -60,23 +97,42 @@ def rank(found: Records) -> Records:
     return ranked(found.copy())
 
 
+@kernel(reads(FOUND), reads(np.float32, 2), reads(np.int64), reads(np.float32))
+def rescore(found: Records, originals: Floats, positions: Integers, query: Floats) -> Records:
+    """`ranked`, with exact cosines. Row i's vector is `originals[positions[i]]`."""
+    cosines = np.empty(len(originals))
+    for i in range(len(originals)):
+        product = own = theirs = 0.0
+        for j in range(len(query)):
+            left, right = np.float64(originals[i, j]), np.float64(query[j])
+            product, own, theirs = product + left * right, own + left * left, theirs + right * right
+        cosines[i] = product / np.sqrt(own * theirs)
+    exact = found.copy()
+    for i in range(len(exact)):
+        exact[i].cosine, exact[i].error = cosines[positions[i]], 0.0
+    return ranked(exact)
+
+
+@inline
+def _spread(row: Any) -> float:
+    return np.float64(row.error * (row.weight if row.cosine > 0.0 else 1.0))
+
+
 @loop
-def is_settled(best: Records, k: int, mistakes: float) -> bool:
-    """Whether the first k can stand: close scores, copies in order, few swaps to expect."""
+def is_settled(best: Records, k: int, miss: float) -> bool:
+    """Whether the first k can stand: close scores, no exact copies, and few swaps to expect."""
     for i in range(min(k, len(best))):
         if _DEVIATIONS * best[i].error > _TOLERANCE:
             return False
         for j in range(i + 1, len(best)):
-            if best[i].digest == best[j].digest:  # An exact tie, which code noise would break.
+            if best[i].digest == best[j].digest:  # A tie, which code noise would break at random.
                 return False
-    if len(best) <= k:
-        return True
-    last, runner_up = best[k - 1], best[k]
-    border = (merit(last.cosine, last.weight) + merit(runner_up.cosine, runner_up.weight)) / 2
-    crossings = 0.0
-    for i in range(len(best)):
-        row = best[i]
-        spread = row.error * (row.weight if row.cosine > 0.0 else 1.0)
-        gap = abs(merit(row.cosine, row.weight) - border)
-        crossings += math.erfc(gap / (spread * math.sqrt(2.0))) / 2
-    return bool(crossings / 2 <= mistakes)  # A swap is two crossings.
+    swaps = 0.0
+    for i in range(min(k, len(best) - k)):
+        inside, outside = best[k - 1 - i], best[k + i]
+        gap = merit(inside.cosine, inside.weight) - merit(outside.cosine, outside.weight)
+        swaps += (
+            math.erfc(gap / (math.sqrt(2.0) * math.hypot(_spread(inside), _spread(outside)))) / 2
+        )
+    # With a small k most queries fall well under any limit, so it can be the whole allowance.
+    return swaps <= min(miss * k, 0.4 * miss * k + 0.3)

@@ -11,48 +11,46 @@ import numpy as np
 from recalld_kernels import simd
 from recalld_kernels.codes import residual_product
 from recalld_kernels.jit import helper, inline, loop
-from recalld_kernels.layout import WORD, Floats, Integers, Reals, Records
-from recalld_kernels.weights import merit
+from recalld_kernels.layout import BLOCK, WORD, Columns, Indices, Reals, Records
+from recalld_kernels.query import Query
+from recalld_kernels.ranking import FOUND, best_first
+from recalld_kernels.weights import merit, weight
 
-FOUND = np.dtype(
-    [
-        ("serial", np.int64),
-        ("cosine", np.float64),
-        ("weight", np.float64),
-        ("error", np.float64),  # The standard deviation of the cosine.
-        ("observed", np.int64),
-        ("digest", np.uint64),
-        ("part", np.int64),
-        ("row", np.int64),
-    ]
-)
 _PENDING = np.dtype(
     [
-        ("row", np.int64),
-        ("weight", np.float64),
-        ("nearness", np.float64),  # q.c
-        ("distance", np.float64),  # |q - c|
+        ("row", np.int32),
+        ("visit", np.int32),
+        ("hope", np.float32),  # The optimistic cosine.
+        ("freshness", np.float32),
+        ("nearness", np.float32),  # q.c
+        ("distance", np.float32),  # |q - c|
     ]
 )
 _TALLY = np.dtype(
     [
         ("pending", np.int64),
+        ("batch", np.int64),  # Refine once this many are pending.
         ("found", np.int64),
-        ("visits", np.int64),  # Lists scanned, over all segments.
+        ("visits", np.int64),  # Lists probed, over all segments. Rows from no probe have 0.
         ("overflowed", np.int64),
         ("margin", np.float64),  # How many standard deviations a refined cosine may be off.
     ]
 )
 _LEADER = np.dtype([("merit", np.float64), ("serial", np.int64)])
-_SIGHTING = np.dtype([("merit", np.float64), ("visit", np.int64), ("freshness", np.float64)])
+_SIGHTING = np.dtype([("merit", np.float64), ("visit", np.int32), ("freshness", np.float32)])
 
-BATCH = 48  # Rows to gather before refining, so that the best go first and their reads overlap.
+# Rows gather before they are refined, so that the best go first and spare most of the others.
+# That matters most while there is no cutoff yet.
+_FIRST_BATCH = 512
+_BATCH = 96
+_AHEAD = 4  # How many rows ahead their codes are fetched.
 
 
 class Shortlist(NamedTuple):
     tally: Records
     pending: Records
     promise: Reals  # The optimistic merit of each pending row.
+    sorting: Indices  # Room to sort them.
     found: Records
     leaders: Records  # The k best pessimistic merits, one for each memory, the best first.
     sightings: Records  # A min-heap of the best optimistic merits, and where they were seen.
@@ -60,19 +58,21 @@ class Shortlist(NamedTuple):
 
 @helper
 def new_shortlist(k: int, sightings: int, capacity: int, margin: float) -> Shortlist:
+    room = _FIRST_BATCH + BLOCK
     shortlist = Shortlist(
         np.zeros(1, _TALLY),
-        np.empty(2 * BATCH, _PENDING),
-        np.empty(2 * BATCH, np.float64),
+        np.empty(room, _PENDING),
+        np.empty(room, np.float64),
+        np.empty(2 * room + 2, np.uint32),
         np.empty(capacity, FOUND),
         np.zeros(k, _LEADER),
         np.zeros(sightings, _SIGHTING),
     )
-    shortlist.tally[0].margin = margin
+    shortlist.tally[0].batch, shortlist.tally[0].margin = _FIRST_BATCH, margin
     for i in range(k):
         shortlist.leaders[i].merit = -np.inf
     for i in range(sightings):
-        shortlist.sightings[i].merit = -np.inf
+        shortlist.sightings[i].merit, shortlist.sightings[i].freshness = -np.inf, 1.0
     return shortlist
 
 
@@ -84,12 +84,12 @@ def cutoff(shortlist: Shortlist) -> float:
 
 @inline
 def gate(shortlist: Shortlist) -> float:
-    """The optimistic merit below which a row is of no interest."""
+    """The optimistic merit below which a row is of no interest to a probe."""
     return min(cutoff(shortlist), np.float64(shortlist.sightings[0].merit))
 
 
 @inline
-def _sight(heap: Records, promise: float, visit: int, freshness: float) -> None:
+def _sight(heap: Records, promise: float, pending: Any) -> None:
     at = 0
     while 2 * at + 1 < len(heap):
         child = 2 * at + 1
@@ -98,28 +98,7 @@ def _sight(heap: Records, promise: float, visit: int, freshness: float) -> None:
             break
         heap[at] = heap[child]
         at = child
-    heap[at].merit, heap[at].visit, heap[at].freshness = promise, visit, freshness
-
-
-@inline
-def offer(
-    shortlist: Shortlist,
-    row: int,
-    promise: float,
-    weight: float,
-    freshness: float,
-    nearness: float,
-    distance: float,
-) -> None:
-    """Take note of a row that the scan let through."""
-    tally = shortlist.tally[0]
-    if promise > shortlist.sightings[0].merit:
-        _sight(shortlist.sightings, promise, tally.visits, freshness)
-    if promise >= cutoff(shortlist):
-        entry = shortlist.pending[tally.pending]
-        entry.row, entry.weight, entry.nearness, entry.distance = row, weight, nearness, distance
-        shortlist.promise[tally.pending] = promise
-        tally.pending += 1
+    heap[at].merit, heap[at].visit, heap[at].freshness = promise, pending.visit, pending.freshness
 
 
 @inline
@@ -137,8 +116,9 @@ def _lead(leaders: Records, least: float, serial: int) -> None:
 
 
 @inline
-def _may_place(shortlist: Shortlist, cosine: float, error: float, weight: float) -> bool:
-    return bool(merit(cosine + shortlist.tally[0].margin * error, weight) >= cutoff(shortlist))
+def _may_place(shortlist: Shortlist, entry: Any) -> bool:
+    most = entry.cosine + shortlist.tally[0].margin * entry.error
+    return bool(merit(most, entry.weight) >= cutoff(shortlist))
 
 
 @loop
@@ -146,54 +126,57 @@ def prune(shortlist: Shortlist) -> None:
     """Drop the found rows that the cutoff has since passed."""
     tally, kept = shortlist.tally[0], 0
     for i in range(tally.found):
-        entry = shortlist.found[i]
-        if _may_place(shortlist, entry.cosine, entry.error, entry.weight):
-            shortlist.found[kept] = entry
+        if _may_place(shortlist, shortlist.found[i]):
+            shortlist.found[kept] = shortlist.found[i]
             kept += 1
     tally.found = kept
 
 
 @inline
-def _keep(shortlist: Shortlist, pending: Any, row: Any, cosine: float, error: float) -> None:
-    tally = shortlist.tally[0]
+def _refine_row(shortlist: Shortlist, query: Query, segment: Columns, pending: Any) -> None:
+    tally, row = shortlist.tally[0], segment.rows[pending.row]
+    entry = shortlist.found[tally.found]
+    entry.weight = weight(query.decays, query.now, row)
+    if merit(np.float64(pending.hope), entry.weight) < cutoff(shortlist):
+        return
+    product = residual_product(query.vector, pending.row, row, segment.signs, segment.planes)
+    entry.cosine = pending.nearness + product
+    entry.error = row.noise * pending.distance + 1e-6  # The constant covers float32 rounding.
+    if not _may_place(shortlist, entry):
+        return
+    entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
+    entry.part, entry.row = row.part, pending.row
+    least = merit(entry.cosine - tally.margin * entry.error, entry.weight)
+    if least > cutoff(shortlist):
+        _lead(shortlist.leaders, least, row.serial)
+    tally.found += 1
     if tally.found == len(shortlist.found):
         prune(shortlist)
         if 2 * tally.found > len(shortlist.found):
             tally.overflowed, tally.found = 1, 0
-    entry = shortlist.found[tally.found]
-    entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
-    entry.cosine, entry.error, entry.weight = cosine, error, pending.weight
-    entry.part, entry.row = row.part, pending.row
-    tally.found += 1
-    least = merit(cosine - tally.margin * error, pending.weight)
-    if least > cutoff(shortlist):
-        _lead(shortlist.leaders, least, row.serial)
 
 
 @loop
-def refine(
-    shortlist: Shortlist, query: Floats, rows: Records, signs: Integers, planes: Integers
-) -> None:
+def refine(shortlist: Shortlist, query: Query, segment: Columns) -> None:
     """Score the pending rows from all their bits, the best first, while any can still place."""
-    tally, promise, words = shortlist.tally[0], shortlist.promise, len(query) // WORD
-    for i in range(tally.pending):
-        row = rows[shortlist.pending[i].row]
-        for word in range(0, row.width * words + 7, 8):
-            simd.prefetch(planes, row.plane * words + word)
-    while tally.pending:
-        best = 0
-        for i in range(1, tally.pending):
-            if promise[i] > promise[best]:
-                best = i
-        if promise[best] < cutoff(shortlist):
-            break
-        pending = shortlist.pending[best]
-        row = rows[pending.row]
-        cosine = pending.nearness + residual_product(query, pending.row, row, signs, planes)
-        error = row.noise * pending.distance + 1e-6  # The constant covers float32 rounding.
-        if _may_place(shortlist, cosine, error, pending.weight):
-            _keep(shortlist, pending, row, cosine, error)
-        tally.pending -= 1
-        shortlist.pending[best] = shortlist.pending[tally.pending]
-        promise[best] = promise[tally.pending]
+    tally, pending, words = shortlist.tally[0], shortlist.pending, len(query.vector) // WORD
+    count, order = tally.pending, shortlist.sorting
+    best_first(shortlist.promise[:count], order)
+    for place in range(-2 * _AHEAD, count):
+        if place + 2 * _AHEAD < count:
+            if shortlist.promise[order[place + 2 * _AHEAD]] >= cutoff(shortlist):
+                simd.prefetch(segment.rows, pending[order[place + 2 * _AHEAD]].row)
+        if 0 <= place + _AHEAD < count:
+            if shortlist.promise[order[place + _AHEAD]] >= cutoff(shortlist):
+                row = segment.rows[pending[order[place + _AHEAD]].row]
+                for word in range(0, row.width * words + 7, 8):
+                    simd.prefetch(segment.planes, row.plane * words + word)
+        if place >= 0:
+            promise, entry = shortlist.promise[order[place]], pending[order[place]]
+            if entry.visit and promise > shortlist.sightings[0].merit:
+                _sight(shortlist.sightings, promise, entry)
+            if promise >= cutoff(shortlist):
+                _refine_row(shortlist, query, segment, entry)
     tally.pending = 0
+    if cutoff(shortlist) > -np.inf:
+        tally.batch = _BATCH

@@ -82,6 +82,12 @@ def load(context: Any, builder: Any, signature: Any, array: Any, index: Any, lan
     return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
 
 
+@_instruction(lambda array, index: array.dtype)
+def at(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> Any:
+    """`array[index]`, without the test for a negative index."""
+    return builder.load(_element_address(context, builder, signature, array, index))
+
+
 @_instruction(lambda array, index, vector: types.none)
 def store(context: Any, builder: Any, signature: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write the lanes to `array[index:]`."""

@@ -27,7 +27,7 @@ def _term(terms: Bytes, starts: Indices, number: int) -> Bytes:
 def _compare(left: Bytes, right: Bytes) -> int:
     for i in range(min(len(left), len(right))):
         if left[i] != right[i]:
-            return np.int64(left[i]) - np.int64(right[i])
+            return int(np.int64(left[i]) - np.int64(right[i]))
     return len(left) - len(right)
 
 

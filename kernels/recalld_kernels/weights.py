@@ -17,25 +17,31 @@ _FAINTEST = 1e-200
 
 
 @inline
-def _freshness(decays: Reals, shelf: int, now: int, observed: int) -> float:
-    rate, floor = decays[shelf, 0], decays[shelf, 1]
-    if rate == 0.0 or observed >= now:
-        return 1.0
-    return max(floor + (1.0 - floor) * math.exp2((observed - now) * rate), _FAINTEST)
+def _freshness(floor: float, remaining: float) -> float:
+    return max(floor + (1.0 - floor) * remaining, _FAINTEST)
 
 
 @inline
 def weight(decays: Reals, now: int, row: Any) -> float:
     """freshness x trust, where freshness = floor + (1 - floor) x 2^(-age / half-life)."""
-    if row.shelf == TIMELESS:
+    rate, floor = decays[row.shelf, 0], decays[row.shelf, 1]
+    if row.shelf == TIMELESS or rate == 0.0 or row.observed >= now:
         return np.float64(row.trust)
-    return np.float64(row.trust * _freshness(decays, row.shelf, now, row.observed))
+    return np.float64(row.trust * _freshness(floor, math.exp2((row.observed - now) * rate)))
 
 
 @inline
 def heaviest(decays: Reals, now: int, newest: int) -> float:
     """A bound on the weight of any row observed at `newest` or before."""
-    return _freshness(decays, TIMELESS, now, newest)
+    rate, floor = decays[TIMELESS, 0], decays[TIMELESS, 1]
+    if rate == 0.0 or newest >= now:
+        return 1.0
+    # This runs for every block, so 2^-x is a power of two times a series that stays above it.
+    half_lives = min((now - newest) * rate, 1000.0)
+    whole = np.int64(half_lives)
+    x = (half_lives - whole) * math.log(2.0)
+    series = 1.0 - x * (1.0 - x * (1 / 2 - x * (1 / 6 - x * (1 / 24))))
+    return _freshness(floor, series * np.int64((1023 - whole) << 52).view(np.float64))
 
 
 @inline

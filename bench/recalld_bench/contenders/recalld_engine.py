@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from recalld.server.process import spawn
 
 import recalld
+from recalld.client import calls
+from recalld.client.embedded import EmbeddedTransport
+from recalld.embedding import open_embedder
+from recalld.model.clock import SECOND, system_clock
+from recalld.node.service import Service
+from recalld.recall.nearest import nearest
+from recalld.recall.plan import Plan, plan_for
+from recalld.server.process import spawn
 from recalld_bench.contender import (
     Answer,
     Contender,
@@ -20,8 +28,6 @@ from recalld_bench.contender import (
 from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
 
 TEAM = "bench"
-# The benchmark brings its own vectors.
-SERVER_OPTIONS = ("--model", "none")
 
 
 @contextmanager
@@ -34,10 +40,33 @@ def open_embedded(rows: Rows) -> Iterator[Contender]:
 def open_grpc(rows: Rows) -> Iterator[Contender]:
     with (
         scratch_folder() as folder,
-        spawn(Path(folder), *SERVER_OPTIONS) as server,
+        spawn(Path(folder)) as server,
         recalld.connect(server.address) as db,
     ):
         yield _contender(db.team(TEAM), rows)
+
+
+@contextmanager
+def open_index(rows: Rows) -> Iterator[Contender]:
+    """The search beneath the service, ids only: the part that FAISS does too."""
+    with scratch_folder() as folder:
+        service = Service(Path(folder), open_embedder(), system_clock)
+        with recalld.Client(EmbeddedTransport(service)) as db:
+            load_and_index(db.team(TEAM), arrow_table(rows))
+            view = service.node.team(TEAM).index.view
+            plain = plan_for(calls.recall(TEAM, "any", k=K, decay=False).request, system_clock())
+
+            def search(plan: Plan, query: Query) -> Answer:
+                return Answer(nearest(view, plan, query.vector)["serial"] - 1)
+
+            def decayed(query: Query) -> Answer:
+                decays = np.empty_like(plain.decays)
+                decays[:] = 1 / (query.half_life.total_seconds() * SECOND), DECAY_FLOOR
+                now = int(query.now.timestamp() * SECOND)
+                return search(plain._replace(decays=decays, now=now), query)
+
+            searches = {Kind.PLAIN: partial(search, plain), Kind.DECAYED: decayed}
+            yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})
 
 
 def arrow_table(rows: Rows) -> pa.Table:

@@ -1,7 +1,9 @@
 """Resolving writes against what a team holds. Each function needs the team's write lock."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import TypeVar
 
 from recalld.model.change import Change, Head, Version, Write, identity_of, slot_of
 from recalld.model.clock import set_micros
@@ -9,6 +11,8 @@ from recalld.model.errors import ConflictError
 from recalld.storage.ledger import Ledger
 from recalld.v1.recalld_pb2 import Memory, Policy
 from recalld.v1.storage_pb2 import TeamState
+
+Value = TypeVar("Value")
 
 
 def next_state(state: TeamState, now: int) -> TeamState:
@@ -24,20 +28,13 @@ def write(ledger: Ledger, state: TeamState, memories: Sequence[Memory], now: int
     state = next_state(state, now)
     stamp = Memory(sequence=state.sequence)
     set_micros(stamp.recorded_at, state.recorded)
-    slots = [slot_of(memory) for memory in memories]
-    claims = _Claims(ledger, memories, slots)
     writes = []
-    for serial, (memory, slot) in enumerate(
-        zip(memories, slots, strict=True), state.last_serial + 1
-    ):
-        identity, old = claims.place(memory, slot)
-        ordinal, version = (old.ordinal, old.version + 1) if old else (serial, 1)
-        head = claims.heads[identity] = Head(serial, ordinal, version, slot)
+    for memory, identity, head, old in Claims(ledger).place(memories, state.last_serial + 1):
         vectors = memory.vector
         memory.vector = b""
         memory.ClearField("recorded_at")
         memory.MergeFrom(stamp)
-        memory.ordinal, memory.version = ordinal, version
+        serial, memory.ordinal, memory.version, _ = head
         if not memory.HasField("observed_at"):
             set_micros(memory.observed_at, now)
         writes.append(Write(Version(serial, memory, vectors), identity, head, old))
@@ -59,35 +56,51 @@ def set_policy(state: TeamState, policy: Policy, now: int) -> Change:
     return Change(state)
 
 
-class _Claims:
-    """Who holds each id and key, as a batch of writes goes along."""
+class Claims:
+    """Who holds each id and key, as writes go along."""
 
-    def __init__(self, ledger: Ledger, memories: Sequence[Memory], slots: list[bytes]) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        keyed = [slot for slot in slots if slot]
-        self._holders = dict(zip(keyed, ledger.holders(keyed), strict=True))
-        named = [identity_of(memory) for memory in memories if memory.id]
-        self.heads = dict(zip(named, ledger.heads(named), strict=True))
-        self._named = iter(named)
+        self._holders: dict[bytes, str | None] = {}
+        self._heads: dict[bytes, Head | None] = {}
 
-    def place(self, memory: Memory, slot: bytes) -> tuple[bytes, Head | None]:
-        """Settle the next memory's id. Return its identity and the head that it replaces."""
-        holder = self._holders.get(slot)
-        if memory.id:
-            if holder not in (None, memory.id):
+    def place(
+        self, memories: Sequence[Memory], first_serial: int
+    ) -> Iterator[tuple[Memory, bytes, Head, Head | None]]:
+        """Settle each memory's id. Give its identity, its head and the head that it replaces."""
+        heads, holders = self._heads, self._holders
+        slots = list(map(slot_of, memories))
+        identities = [identity_of(memory) if memory.id else b"" for memory in memories]
+        _look_up(holders, slots, self._ledger.holders)
+        _look_up(heads, identities, self._ledger.heads)
+        for serial, memory, slot, identity in zip(count(first_serial), memories, slots, identities):
+            holder = holders.get(slot)
+            if not identity:
+                memory.id = holder or os.urandom(12).hex()
+                identity = identity_of(memory)
+                if holder:
+                    _look_up(heads, [identity], self._ledger.heads)
+            elif holder and holder != memory.id:
                 raise ConflictError(
-                    f'the key "{memory.key}" belongs to the memory "{holder}", not to '
-                    f'"{memory.id}". Leave out the id to replace that memory, or forget it first.'
+                    f'the key "{memory.key}" belongs to the memory "{holder}" (even if that has '
+                    f'expired), not to "{memory.id}". Leave out the id, or forget that memory.'
                 )
-            identity = next(self._named)
-        else:
-            memory.id = holder or os.urandom(12).hex()
-            identity = identity_of(memory)
-            if identity not in self.heads:
-                self.heads[identity] = self._ledger.heads([identity])[0] if holder else None
-        old = self.heads[identity]
-        if old and old.slot:
-            self._holders[old.slot] = None
-        if slot:
-            self._holders[slot] = memory.id
-        return identity, old
+            old = heads.get(identity)
+            if old and old.slot:
+                holders[old.slot] = None
+            if slot:
+                holders[slot] = memory.id
+            head = (
+                Head(serial, old.ordinal, old.version + 1, slot)
+                if old
+                else Head(serial, serial, 1, slot)
+            )
+            heads[identity] = head
+            yield memory, identity, head, old
+
+
+def _look_up(
+    known: dict[bytes, Value], names: list[bytes], read: Callable[[list[bytes]], list[Value]]
+) -> None:
+    unknown = [name for name in names if name and name not in known]
+    known.update(zip(unknown, read(unknown), strict=True))

@@ -12,7 +12,6 @@ from recalld.model.clock import Deadline
 from recalld.model.errors import (
     DeadlineExceededError,
     InvalidArgumentError,
-    RecalldError,
     UnavailableError,
 )
 from recalld.v1.recalld_pb2 import Answer, Call
@@ -43,22 +42,28 @@ class Route:
         self.streams_resume = 0.0
         self.closed = False
 
+    def check_open(self) -> None:
+        if self.closed:
+            raise UnavailableError("the client is closed.")
+
 
 class Attempts:
     """The first attempt may use a stream. The others are unary calls, with gRPC's own deadline."""
 
     def __init__(self, route: Route, name: str, request: Any) -> None:
-        if route.closed:
-            raise UnavailableError("the client is closed.")
+        route.check_open()
         self.method = wire.METHODS[name]
         self._route, self._name, self._request = route, name, request
         self._timeout = None if name in _UNTIMED else route.timeout
         self.deadline = Deadline.after(self._timeout)
         self._pauses = iter(() if name in _UNREPEATABLE else _PAUSES)
         self._bad_input: Exception | None = None
-        self.may_stream = not (name in _UNTIMED or name in _UNREPEATABLE) and (
-            route.streams_resume <= time.monotonic()
-        )
+        self._may_stream = name not in _UNTIMED and name not in _UNREPEATABLE
+
+    def take_stream(self) -> bool:
+        """Whether this attempt should go by a stream."""
+        may_stream, self._may_stream = self._may_stream, False
+        return may_stream and self._route.streams_resume <= time.monotonic()
 
     def body(self) -> Any:
         """The request, as a unary or a streaming call takes it."""
@@ -81,14 +86,15 @@ class Attempts:
         if self.deadline.remaining() == 0.0:
             raise self._late()
 
-    def pause_after(self, code: grpc.StatusCode, details: str | None) -> float:
-        """Seconds to wait before the next attempt. Raises if there is to be none."""
+    def pause_after(self, failure: Any) -> float:
+        """Seconds to wait after a gRPC error. Raises if there is to be no further attempt."""
         if self._bad_input:
             raise self._bad_input from None
-        error: RecalldError = wire.error_of(code.value[0], details or code.name)
+        error = wire.error_of(failure.code().value[0], failure.details() or failure.code().name)
         if isinstance(error, DeadlineExceededError):
             raise self._late() from None
-        if not isinstance(error, UnavailableError):
+        answered = wire.ANSWERED in tuple(failure.trailing_metadata() or ())
+        if answered or not isinstance(error, UnavailableError):
             raise error from None
         pause, remaining = next(self._pauses, None), self.deadline.remaining()
         if pause is None or self._route.closed or (remaining is not None and remaining <= pause):

@@ -5,7 +5,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -62,7 +62,7 @@ def remember(
     del given["team"]
     for name in given.keys() & messages.CONVERSIONS.keys():
         given[name] = messages.CONVERSIONS[name](name, given[name])
-    memory = messages.memory(**given)
+    memory = build(pb.Memory, **given | messages.vector_fields(vector))
     request = build(pb.RememberRequest, team=team, memory=memory, request_id=_request_id())
     return Call("Remember", request, lambda response: Memory(response.memory))
 
@@ -116,16 +116,18 @@ def recall(
 
 
 def recall_batch(
-    team: str, /, queries: Sequence[str | ArrayLike] | ArrayLike, **options: Any
+    team: str, /, queries: Iterable[str | ArrayLike], **options: Any
 ) -> Call[list[list[Hit]]]:
     """`recall` for each text or vector, with the same options, in one round trip."""
     if isinstance(queries, str):
         raise InvalidArgumentError("recall_batch takes a list of queries, not one string.")
-    requests = [
-        recall(team, **{"text" if isinstance(query, str) else "vector": query}, **options).request
-        for query in queries  # type: ignore[union-attr]
+    singles = [
+        recall(team, query, **options)
+        if isinstance(query, str)
+        else recall(team, vector=query, **options)
+        for query in queries
     ]
-    request = pb.RecallBatchRequest(requests=requests)
+    request = pb.RecallBatchRequest(requests=[single.request for single in singles])
     return Call("RecallBatch", request, lambda response: list(map(_hits, response.responses)))
 
 

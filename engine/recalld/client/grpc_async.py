@@ -25,13 +25,13 @@ class _Connection:
         try:
             async with asyncio.timeout(attempts.deadline.remaining()):
                 await stream.write(envelope)
-                answer = await stream.read() or None
+                answer = None if (raw := await stream.read()) is grpc.aio.EOF else raw
         except (grpc.RpcError, asyncio.InvalidStateError, TimeoutError):
             attempts.stream_failed(await stream.code() if stream.done() else None)
         finally:
             if answer is None:
                 stream.cancel()  # An answer that came later would be taken for the next call's.
-            self._free.append(answer and stream)
+            self._free.append(None if answer is None else stream)
         return answer
 
 
@@ -42,14 +42,20 @@ class AsyncGrpcTransport:
 
     async def send(self, method: str, request: Any) -> Any:
         attempts, connection = Attempts(self._route, method, request), self._connection()
-        if attempts.may_stream and (answer := await connection.ask(attempts)) is not None:
-            return attempts.open(answer)
         while True:
             try:
+                if (
+                    attempts.take_stream()
+                    and (answer := await connection.ask(attempts)) is not None
+                ):
+                    return attempts.open(answer)
                 stub = connection.stubs[method]
                 return await stub(attempts.body(), timeout=attempts.deadline.remaining())
+            except (grpc.aio.UsageError, asyncio.CancelledError):
+                self._route.check_open()
+                raise
             except grpc.aio.AioRpcError as error:
-                await asyncio.sleep(attempts.pause_after(error.code(), error.details()))
+                await asyncio.sleep(attempts.pause_after(error))
 
     async def close(self) -> None:
         self._route.closed = True

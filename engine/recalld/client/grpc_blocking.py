@@ -59,13 +59,16 @@ class GrpcTransport:
 
     def send(self, method: str, request: Any) -> Any:
         attempts = Attempts(self._route, method, request)
-        if attempts.may_stream and (answer := self._ask(attempts)) is not None:
-            return attempts.open(answer)
         while True:
             try:
+                if attempts.take_stream() and (answer := self._ask(attempts)) is not None:
+                    return attempts.open(answer)
                 return self._stubs[method](attempts.body(), timeout=attempts.deadline.remaining())
             except grpc.RpcError as error:
-                time.sleep(attempts.pause_after(error.code(), error.details()))
+                time.sleep(attempts.pause_after(error))
+            except ValueError:  # gRPC's word for a closed channel.
+                self._route.check_open()
+                raise
 
     def close(self) -> None:
         self._route.closed = True

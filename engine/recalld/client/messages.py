@@ -115,9 +115,9 @@ CONVERSIONS: dict[str, Callable[[str, Any], Any]] = {
 }
 
 
-def memory(vector: Any = None, **fields: Any) -> pb.Memory:
-    """From fields that have been through CONVERSIONS."""
-    if vector is not None:
-        values = floats(vector, most_axes=2)
-        fields["vector"], fields["parts"] = values.tobytes(), values.size // values.shape[-1]
-    return build(pb.Memory, **fields)
+def vector_fields(vector: Any) -> dict[str, Any]:
+    """A memory's `vector` and `parts`, from one vector or several."""
+    if vector is None:
+        return {}
+    values = floats(vector, most_axes=2)
+    return {"vector": values.tobytes(), "parts": values.size // values.shape[-1]}

@@ -3,15 +3,14 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, Generic, Literal, TypeVar
+from operator import attrgetter
+from typing import Any, Literal
 
 import numpy as np
 
 from recalld.model.clock import micros, to_datetime
 from recalld.model.vectors import FLOAT, Vectors
 from recalld.v1 import recalld_pb2 as pb
-
-Value = TypeVar("Value")
 
 Kind = Literal["fact", "preference", "constraint", "event", "summary"]
 Source = Literal["verified", "observed", "inferred", "synthetic"]
@@ -53,14 +52,9 @@ class TeamStats:
     sequence: int
 
 
-class _Field(Generic[Value]):
-    """An attribute read straight from the message, so that a hit costs only what is used of it."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, memory: "Memory | None", owner: type) -> Value:
-        return getattr(memory._message, self._name) if memory else self  # type: ignore[return-value]
+def _field(name: str) -> Any:
+    """Read straight from the message, so that a hit costs only what is used of it."""
+    return property(attrgetter(f"_message.{name}"))
 
 
 class Memory:
@@ -71,22 +65,22 @@ class Memory:
     def __init__(self, message: pb.Memory) -> None:
         self._message = message
 
-    id = _Field[str]()
-    text = _Field[str]()
-    user = _Field[str]()
-    task = _Field[str]()
-    agent = _Field[str]()
-    session = _Field[str]()
-    key = _Field[str]()
-    kind = _Field[Kind]()
-    source = _Field[Source]()
-    confidence = _Field[float]()
-    importance = _Field[int]()
-    outcome = _Field[str]()
-    pinned = _Field[bool]()
-    tier = _Field[Tier]()
-    sequence = _Field[int]()
-    version = _Field[int]()
+    id: str = _field("id")
+    text: str = _field("text")
+    user: str = _field("user")
+    task: str = _field("task")
+    agent: str = _field("agent")
+    session: str = _field("session")
+    key: str = _field("key")
+    kind: Kind = _field("kind")
+    source: Source = _field("source")
+    confidence: float = _field("confidence")
+    importance: int = _field("importance")
+    outcome: str = _field("outcome")
+    pinned: bool = _field("pinned")
+    tier: Tier = _field("tier")
+    sequence: int = _field("sequence")
+    version: int = _field("version")
 
     @property
     def evidence(self) -> list[str]:
@@ -127,7 +121,7 @@ class Memory:
             name: getattr(self, name)
             for owner in reversed(type(self).__mro__)
             for name, member in vars(owner).items()
-            if isinstance(member, _Field | property) and name != "vector"
+            if isinstance(member, property) and name != "vector"
         }
 
     def __eq__(self, other: object) -> bool:

@@ -1,8 +1,9 @@
 """Arrow tables to the messages of a bulk load."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from recalld.client import messages
@@ -34,7 +35,7 @@ class LoadStream:
         row = 0
         for batch in self._table.to_batches(_BATCH_ROWS):
             for piece in _pieces(batch):
-                yield pb.LoadRequest(memories=_memories(piece, row))
+                yield _request(piece, row)
                 row += len(piece)
 
 
@@ -46,34 +47,56 @@ def _pieces(batch: Any) -> Iterator[Any]:
         yield batch
 
 
-def _memories(batch: Any, first_row: int) -> list[pb.Memory]:
-    names, memories = batch.schema.names, []
+def _request(batch: Any, first_row: int) -> pb.LoadRequest:
+    request = pb.LoadRequest()
+    add = request.memories.add
     try:
-        columns = [_values(name, batch[name]) for name in names]
-        for values in zip(*columns, strict=True):
-            memories.append(messages.memory(**dict(zip(names, values, strict=True))))
+        columns = {
+            field: values
+            for name in batch.schema.names
+            for field, values in _fields(name, batch[name]).items()
+        }
+        for values in zip(*columns.values(), strict=True):
+            messages.build(add, **dict(zip(columns, values, strict=True)))
     except InvalidArgumentError as error:
-        raise InvalidArgumentError(f"row {first_row + len(memories)}: {error}") from None
-    return memories
+        if len(batch) == 1:
+            raise InvalidArgumentError(f"row {first_row}: {error}") from None
+        for row in range(len(batch)):
+            _request(batch[row : row + 1], first_row + row)
+        raise
+    return request
 
 
-def _values(name: str, column: Any) -> Iterator[Any]:
-    """Lazy, so that an error is met at its row."""
+def _fields(name: str, column: Any) -> dict[str, Iterable[Any]]:
+    """A column as the values of the message's fields."""
     kind = column.type
-    if name == "vector" and _is_matrix(column):
-        return iter(column.flatten().to_numpy(zero_copy_only=False).reshape(len(column), -1))
+    if name == "vector":
+        return _vector_fields(column)
     if name == "observed_at" and pa.types.is_timestamp(kind) and kind.tz:
-        moments = column.cast(pa.timestamp("us", kind.tz), safe=False).cast(pa.int64())
-        return (None if us is None else messages.instant(us) for us in moments.to_pylist())
-    values = (
-        column.to_pylist(maps_as_pydicts="lossy")
-        if pa.types.is_nested(kind)
-        else column.to_pylist()
-    )
-    convert = messages.CONVERSIONS.get(name)
+        moments = column.cast(pa.timestamp("us", kind.tz), safe=False).cast(pa.int64()).to_pylist()
+        return {name: [None if us is None else messages.instant(us) for us in moments]}
+    values = column.to_pylist(maps_as_pydicts="lossy")
     if name == "metadata":
-        return (v if isinstance(v, str) else messages.document(name, _present(v)) for v in values)
-    return (convert(name, value) for value in values) if convert else iter(values)
+        return {name: _documents(values)}
+    convert = messages.CONVERSIONS.get(name)
+    return {name: [convert(name, value) for value in values] if convert else values}
+
+
+def _vector_fields(column: Any) -> dict[str, Iterable[Any]]:
+    if _is_matrix(column):
+        flat = messages.floats(column.flatten().to_numpy(zero_copy_only=False), most_axes=1)
+        return {"vector": map(np.ndarray.tobytes, flat.reshape(len(column), -1))}
+    fields = [messages.vector_fields(vector) for vector in column.to_pylist()]
+    return {name: [each.get(name) for each in fields] for name in ("vector", "parts")}
+
+
+def _documents(values: list[Any]) -> Iterator[str | None]:
+    """JSON text passes as it is. Other values often repeat, and are encoded once."""
+    encoded: dict[str, str | None] = {}
+    for value in values:
+        if not isinstance(value, str) and (form := repr(value)) not in encoded:
+            encoded[form] = messages.document("metadata", _present(value))
+        yield value if isinstance(value, str) else encoded[form]
 
 
 def _is_matrix(column: Any) -> bool:

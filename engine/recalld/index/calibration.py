@@ -5,9 +5,10 @@ import numpy as np
 from recalld.index import programs
 from recalld.index.segment import Segment, table_of
 from recalld_kernels.layout import CALIBRATION, Columns, Floats, Integers, Records
+from recalld_kernels.probing import NEAR_LISTS
 from recalld_kernels.ranking import rank
 from recalld_kernels.rotation import rotate_all, rotation_for
-from recalld_kernels.search import NEAR_LISTS, search
+from recalld_kernels.search import search
 
 SAMPLE_QUERIES = 256
 _NEIGHBOURS = 10

@@ -122,7 +122,7 @@ def concatenated(sources: Sequence[Segment]) -> Segment:
     start = 0
     for source in sources:
         moves = destinations[start : start + source.size]
-        codes.move(*source.columns[: len(Codes._fields)], moves, size // WORD, *coded)
+        codes.move(*source.columns[:4], moves, size // WORD, *coded)
         start += source.size
     terms = merge_terms(table_of(sources), destinations)
     return Segment.of(assemble(coded, _one_list(len(coded.rows), size), terms))

@@ -65,7 +65,7 @@ def load(folder: Path) -> list[Segment]:
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def _mapped(path: Path, shard: tuple[int, int]) -> Segment:

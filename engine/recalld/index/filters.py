@@ -1,6 +1,7 @@
 """`where` filters, read as MongoDB reads them, and scopes: from requests to programs."""
 
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -141,6 +142,8 @@ class _Field:
                 f"{operator} takes a number, a time or a string of up to {terms.ORDERED_BYTES} "
                 f"bytes, not {_show(operand)}"
             )
+        if isinstance(operand, int) and abs(operand) > sys.float_info.max:
+            raise _bad(f"{operator} takes numbers of up to 308 digits")
         at, after = just(self.prefix + key)
         first, last = self.prefix + key[:1], self.prefix + bytes([key[0] + 1])
         ranges = {

@@ -12,6 +12,7 @@ from recalld.index.segment import Segment
 from recalld.index.view import View
 
 TAIL_ROWS = 8192  # A scan of this many takes microseconds.
+FOLDED_ROWS = 4096  # Writers copy the segments that they fold, so those stay small.
 _TAIL_RATIO = 4
 _TINY_ROWS = 32
 _SEGMENT_BYTES = 1 << 30  # A segment's file is one NumPy record, and those end at 2 GiB.
@@ -36,7 +37,7 @@ def foldable(tail: Sequence[Segment]) -> list[Segment]:
     rows = 0
     for segment in sorted(tail, key=lambda segment: segment.live_rows):
         too_large = segment.live_rows > max(_TAIL_RATIO * rows, _TINY_ROWS)
-        if chosen and (too_large or rows + segment.live_rows > TAIL_ROWS):
+        if chosen and (too_large or rows + segment.live_rows > FOLDED_ROWS):
             break
         chosen.append(segment)
         rows += segment.live_rows
@@ -74,9 +75,7 @@ def next_merge(view: View, pace: Pace) -> list[Segment]:
             if (
                 (segment.live_rows <= pace.ratio * smaller and _has_room(segment))
                 or segment.size - segment.live_rows > pace.dead_share * segment.size
-                or widths.has_drifted(
-                    segment.code_bytes / segment.size, view.state.dimension, width
-                )
+                or widths.has_drifted(segment.code_bytes, segment.size, view.state.dimension, width)
             ):
                 count = position
             smaller += segment.live_rows

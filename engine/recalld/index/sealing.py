@@ -91,7 +91,7 @@ def _train(sample: Floats, list_count: int) -> tuple[faiss.Index, Partition]:
     closeness, homes = kmeans.index.search(sample, 1)
     members = np.bincount(homes.ravel(), minlength=list_count)
     lengths = np.bincount(homes.ravel(), closeness.ravel(), list_count) / np.maximum(members, 1)
-    means = kmeans.centroids * lengths[:, None]
+    means = np.asarray(kmeans.centroids) * lengths[:, None]
 
     lists = np.zeros(list_count, LIST)
     lists["scale"] = np.maximum(np.abs(means).max(axis=1), 1e-20) / 127

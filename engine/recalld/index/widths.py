@@ -25,10 +25,10 @@ def mean_width(dimension: int, rows: int, budget: int) -> float:
     return min(max(width, 0.0 if budget else _DEFAULT_FLOOR), MAX_WIDTH)
 
 
-def has_drifted(bytes_per_row: float, dimension: int, mean: float) -> bool:
-    """Whether codes of this size are far enough from the mean width to be made again."""
-    intended = FACTOR_BYTES + (1 + mean) * _plane_bytes(dimension)
-    return not intended / _HEADROOM**3 <= bytes_per_row <= intended * _HEADROOM
+def has_drifted(code_bytes: int, rows: int, dimension: int, mean: float) -> bool:
+    """Whether a segment's codes are far enough from the mean width to be made again."""
+    intended = rows * FACTOR_BYTES + int((1 + mean) * rows) * _plane_bytes(dimension)
+    return not intended / _HEADROOM**3 <= code_bytes <= intended * _HEADROOM
 
 
 def _plane_bytes(dimension: int) -> int:
@@ -39,10 +39,10 @@ def share_out(rows: Records, mean: float) -> NDArray[np.uint8]:
     """Widths of at most that mean: most for the timeless, then by tier, then for the newest."""
     count, base = len(rows), int(mean)
     by_heat = np.full(count, base, np.uint8)
-    by_heat[: int((mean - base) * count)] += 1
-    if count >= 8 and 0 < mean <= MAX_WIDTH - 1 and by_heat[-1] > 0:
-        by_heat[: count // 8] += 1
-        by_heat[-(count // 8) :] -= 1
+    spare = int((1 + mean) * count) - (1 + base) * count
+    hottest = spare // 8 if base + 2 <= MAX_WIDTH else 0  # They take two of the spare bits each.
+    by_heat[: spare - hottest] += 1
+    by_heat[:hottest] += 1
     widths = np.empty(count, np.uint8)
     widths[np.lexsort((-rows["observed"], rows["tier"], rows["shelf"] != TIMELESS))] = by_heat
     return widths

@@ -1,13 +1,19 @@
 """What makes a memory valid, and what its fields mean for its score."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from recalld.model import limits
-from recalld.model.clock import DAY, micros
+from recalld.model.clock import DAY, SECOND, micros
 from recalld.model.documents import parse_object
 from recalld.model.errors import InvalidArgumentError
-from recalld.model.vectors import FLOAT, parse_vectors
+from recalld.model.vectors import FLOAT, dimension_in, parse_vectors
 from recalld.v1.recalld_pb2 import Memory
 
 # Each kind's default (half-life, floor). Constraints have none: they never decay.
@@ -36,60 +42,79 @@ def dimension_of(memory: Memory) -> int:
 
 
 def check_time(name: str, moment: Timestamp) -> int:
-    if not (_FIRST_SECOND <= moment.seconds <= _LAST_SECOND and 0 <= moment.nanos < 10**9):
+    seconds, nanos = moment.seconds, moment.nanos
+    if not (_FIRST_SECOND <= seconds <= _LAST_SECOND and 0 <= nanos < 1_000_000_000):
         raise InvalidArgumentError(f"{name} is not a time between the years 1 and 9999.")
-    return micros(moment)
+    return seconds * SECOND + nanos // 1000
 
 
 def check_duration(name: str, duration: Duration) -> int:
-    if micros(duration) <= 0 or duration.seconds > _LAST_SECOND:
+    length = micros(duration)
+    if not 0 < length <= _LAST_SECOND * SECOND:
         raise InvalidArgumentError(f"{name} must be longer than zero and under 8,000 years.")
-    return micros(duration)
+    return length
 
 
-def complete(memory: Memory) -> None:
-    """Check a memory that is to be written, and fill in the defaults that need no store."""
-    text, vector = memory.text, memory.vector
-    if not vector and not text.strip():
-        raise InvalidArgumentError("the memory is empty. Give it a text, a vector or both.")
-    limits.check_length("text", text, limits.TEXT_LENGTH)
-    if vector:
-        memory.parts = parts = memory.parts or 1
-        limits.check_range("parts", parts, 1, limits.PARTS)
-        parse_vectors(vector, parts)
-    _check_names(memory)
-    _complete_labels(memory)
-    if metadata := memory.metadata:
-        parse_object("metadata", metadata, limits.METADATA_LENGTH)
-    if memory.HasField("observed_at"):
-        check_time("observed_at", memory.observed_at)
-    if memory.HasField("ttl"):
-        check_duration("ttl", memory.ttl)
+def complete(memories: Sequence[Memory]) -> None:
+    """Check memories that are to be written, and fill in the defaults that need no store.
 
-
-def _check_names(memory: Memory) -> None:
-    for field in NAME_FIELDS:
-        limits.check_length(field, getattr(memory, field), limits.NAME_LENGTH)
+    It goes field by field, because most fields repeat from one memory of a load to the next.
+    """
+    for memory, labels in zip(memories, map(_labels, memories), strict=True):
+        given = memory.HasField
+        memory.MergeFrom(_defaults(*labels, given("confidence"), given("importance")))
+        if given("observed_at"):
+            check_time("observed_at", memory.observed_at)
+        if given("ttl"):
+            check_duration("ttl", memory.ttl)
+    for field, limit in (("id", limits.NAME_LENGTH), ("text", limits.TEXT_LENGTH)):
+        limits.check_length(field, max(map(attrgetter(field), memories), key=len), limit)
     for field in LIST_FIELDS:
-        if names := getattr(memory, field):
+        for names in filter(None, map(attrgetter(field), memories)):
             limits.check_range(f"the length of {field}", len(names), 0, limits.LINKS)
             limits.check_length(f"an entry of {field}", max(names, key=len), limits.NAME_LENGTH)
+    for metadata in filter(None, {memory.metadata for memory in memories}):
+        parse_object("metadata", metadata, limits.METADATA_LENGTH)
+    _check_vectors(memories)
 
 
-def _complete_labels(memory: Memory) -> None:
-    memory.kind = kind = memory.kind or "fact"
-    memory.source = source = memory.source or "observed"
-    memory.tier = tier = memory.tier or (
-        "episodic" if kind == "event" else "working" if memory.key else "long_term"
+_labels = attrgetter(
+    "kind", "source", "tier", "confidence", "importance", "parts", *NAME_FIELDS[1:]
+)
+
+
+@lru_cache(maxsize=1024)
+def _defaults(
+    kind: str, source: str, tier: str, confidence: float, importance: int, parts: int, *rest: Any
+) -> Memory:
+    *values, has_confidence, has_importance = rest
+    names = dict(zip(NAME_FIELDS[1:], values, strict=True))
+    for field, name in names.items():
+        limits.check_length(field, name, limits.NAME_LENGTH)
+    labels = Memory(
+        kind=kind or "fact",
+        source=source or "observed",
+        tier=tier
+        or ("episodic" if kind == "event" else "working" if names["key"] else "long_term"),
+        confidence=confidence if has_confidence else 1.0,
+        importance=importance if has_importance else 5,
+        parts=parts or 1,
     )
-    limits.check_choice("kind", kind, KINDS)
-    limits.check_choice("source", source, TRUST_OF_SOURCE)
-    limits.check_choice("tier", tier, TIERS)
-    if memory.HasField("confidence"):
-        limits.check_range("confidence", memory.confidence, 0, 1)
-    else:
-        memory.confidence = 1.0
-    if memory.HasField("importance"):
-        limits.check_range("importance", memory.importance, 1, 10)
-    else:
-        memory.importance = 5
+    limits.check_choice("kind", labels.kind, KINDS)
+    limits.check_choice("source", labels.source, TRUST_OF_SOURCE)
+    limits.check_choice("tier", labels.tier, TIERS)
+    limits.check_range("confidence", labels.confidence, 0, 1)
+    limits.check_range("importance", labels.importance, 1, 10)
+    limits.check_range("parts", labels.parts, 1, limits.PARTS)
+    return labels
+
+
+def _check_vectors(memories: Sequence[Memory]) -> None:
+    by_shape: dict[tuple[int, int], list[bytes]] = defaultdict(list)
+    for memory in memories:
+        if vector := memory.vector:
+            by_shape[len(vector), memory.parts].append(vector)
+        elif not memory.text.strip():
+            raise InvalidArgumentError("the memory is empty. Give it a text, a vector or both.")
+    for shape, vectors in by_shape.items():
+        parse_vectors(b"".join(vectors), dimension_in(*shape))

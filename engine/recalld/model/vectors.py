@@ -12,23 +12,33 @@ Vectors = NDArray[np.float32]
 FLOAT = np.dtype("<f4")
 
 
-def parse_vectors(raw: bytes, parts: int = 1) -> Vectors:
-    """Check the bytes, and view them as [parts, dimension]."""
-    dimension, rest = divmod(len(raw), FLOAT.itemsize * parts)
+def dimension_in(size: int, parts: int) -> int:
+    dimension, rest = divmod(size, FLOAT.itemsize * parts)
     if rest:
         raise InvalidArgumentError(
-            f"the vector has {len(raw):,} bytes, which is not {parts} x a whole number of float32s."
+            f"the vector has {size:,} bytes, which is not {parts} x a whole number of float32s."
         )
     limits.check_range("the vector's dimension", dimension, 1, limits.DIMENSION)
-    vectors: Vectors = np.ndarray((parts, dimension), FLOAT, raw)
-    for part in range(parts):
-        wide = vectors[part].astype(np.float64)  # No float32 squares to infinity or zero here.
-        energy = wide.dot(wide)
-        if not math.isfinite(energy):
+    return dimension
+
+
+def parse_vectors(raw: bytes, dimension: int) -> Vectors:
+    """View the bytes as [n, dimension], and check that each vector has a direction."""
+    vectors: Vectors = np.ndarray((len(raw) // FLOAT.itemsize // dimension, dimension), FLOAT, raw)
+    for peak in np.abs(vectors).max(axis=1).tolist():
+        if not math.isfinite(peak):
             raise InvalidArgumentError("the vector holds NaN or infinity.")
-        if energy == 0.0:
+        if peak == 0.0:
             raise InvalidArgumentError("the vector is all zeros, so it has no direction.")
     return vectors
+
+
+def parse_vector(raw: bytes) -> Vectors:
+    dimension_in(len(raw), 1)
+    vector = np.frombuffer(raw, FLOAT)
+    if not 0.0 < np.vdot(vector, vector) < math.inf:  # The quick test, which rounding can fail.
+        parse_vectors(raw, len(vector))
+    return vector
 
 
 def unit(vectors: Vectors) -> NDArray[np.float64]:

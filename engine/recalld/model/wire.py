@@ -9,6 +9,8 @@ from recalld.model import errors
 from recalld.v1 import recalld_pb2
 
 DEFAULT_ADDRESS = "127.0.0.1:7411"
+# Trailing metadata on the service's own errors, which a client need not retry at once.
+ANSWERED = ("recalld-answered", "1")
 SERVICE = recalld_pb2.DESCRIPTOR.services_by_name["Recalld"]
 
 
@@ -42,8 +44,8 @@ _ERROR_OF = {status.value[0]: error for error, status in _STATUS_OF.items()} | {
 }
 
 
-def status_of(error: Exception) -> StatusCode:
-    return _STATUS_OF.get(type(error), StatusCode.INTERNAL)  # type: ignore[call-overload,no-any-return]
+def status_of(error: errors.RecalldError) -> StatusCode:
+    return _STATUS_OF.get(type(error), StatusCode.INTERNAL)
 
 
 def error_of(code: int, message: str) -> errors.RecalldError:

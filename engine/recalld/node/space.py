@@ -79,7 +79,10 @@ class Space:
         witnesses = sorted(witnesses, key=lambda version: len(version.memory.text))[:_WITNESSES]
         agreed = 0
         for _, memory, raw in witnesses:
-            stored, (made,) = parse_vectors(raw, memory.parts), self._embedder.embed([memory.text])
+            stored, (made,) = (
+                parse_vectors(raw, view.state.dimension),
+                self._embedder.embed([memory.text]),
+            )
             if made.shape[1] == stored.shape[1]:
-                agreed += unit(made[0]) @ unit(stored[0]) > _SAME_MODEL
+                agreed += int(unit(made[0]) @ unit(stored[0]) > _SAME_MODEL)
         return 2 * agreed > len(witnesses)

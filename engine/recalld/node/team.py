@@ -26,6 +26,9 @@ class Team:
     """A change is resolved and written under the lock, then synced and shown outside it, so that
     concurrent writers share one fsync and one new view."""
 
+    index: Index
+    _state: TeamState  # After the last change written, shown or not. Guarded by _write_lock.
+
     def __init__(self, name: str, database: Database, segments: Path) -> None:
         self.name = name
         self._database = database
@@ -56,23 +59,42 @@ class Team:
         self, resolve: Resolve, request_id: str, deadline: Deadline, *, reads_index: bool = False
     ) -> tuple[int, bool]:
         """Apply a request, once. Return its result, and whether this was the time."""
+        outcome = self.stage(resolve, request_id, deadline, reads_index=reads_index)
+        self.finish()
+        return outcome
+
+    def stage(
+        self, resolve: Resolve, request_id: str, deadline: Deadline, *, reads_index: bool = False
+    ) -> tuple[int, bool]:
+        """The first half of `commit`: the change is written, but neither durable nor shown."""
         with self._write_lock, self._reporting_gaps():
             deadline.check()
             if reads_index or self._in_doubt:
                 self._settle()
-            ledger = self.index.view.ledger
-            earlier = ledger.result_of(request_id, self._state.sequence) if request_id else None
-            if earlier is not None:
-                self._settle()
+            if (earlier := self.result_of(request_id)) is not None:
                 return earlier, False
+            ledger = self.index.view.ledger
             change = resolve(ledger, self._state)
             self._in_doubt = True
             ticket = ledger.write(change, request_id)
             self._state = change.state
             self._staged.append((ticket, change))
             self._in_doubt = False
-        self._show(self._database.sync(ticket))
-        return change.result, True
+            return change.result, True
+
+    def result_of(self, request_id: str) -> int | None:
+        """What a request gave, if it has been written."""
+        ledger = self.index.view.ledger
+        return ledger.result_of(request_id, self._state.sequence) if request_id else None
+
+    def finish(self) -> None:
+        """Make all that is staged durable, then visible."""
+        durable = self._database.sync()
+        with self._show_lock:
+            changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
+            self.index.apply(changes)
+            for _ in changes:
+                self._staged.popleft()
 
     @contextmanager
     def loading(self) -> Iterator[None]:
@@ -99,7 +121,8 @@ class Team:
                 return False
             index = self.index
             try:
-                self._database.sync(index.view.ledger.drop())
+                index.view.ledger.drop()
+                self._database.sync()
             finally:
                 index.close()
                 self._open()
@@ -116,18 +139,11 @@ class Team:
 
     def _settle(self) -> None:
         """Make the view match all that was written. Needs the write lock."""
-        self._show(self._database.sync())
+        self.finish()
         if self._in_doubt:
             self._state = stored_team(self._database, self.name) or self._state
             self.index.reconcile(self._state)
             self._in_doubt = False
-
-    def _show(self, durable: int) -> None:
-        with self._show_lock:
-            changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
-            self.index.apply(changes)
-            for _ in changes:
-                self._staged.popleft()
 
     @contextmanager
     def _reporting_gaps(self) -> Iterator[None]:

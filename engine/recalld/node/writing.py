@@ -1,25 +1,25 @@
 """Writing memories: validate, embed, then commit."""
 
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from typing import IO
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 
 from recalld.claims import rules
 from recalld.index import merging
 from recalld.model.change import Change
 from recalld.model.clock import Clock, Deadline
-from recalld.model.errors import ConflictError, InvalidArgumentError, UnavailableError
+from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import complete, dimension_of
 from recalld.node.node import Node
 from recalld.node.space import Space, check_dimension
-from recalld.node.team import Team
+from recalld.node.spool import Spool
+from recalld.node.team import Resolve, Team
 from recalld.storage.ledger import Ledger, MissingVersionError
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
 
-_STEP = 512  # Memories in one change of a load. Larger ones would hold the GIL from readers.
-_SPOOL_IN_MEMORY = 16 << 20
+_STEP = 256  # Memories in one change of a load. Larger ones would hold the GIL from readers.
 _BACKLOG = 2 * merging.LOADING.tail_rows
 
 
@@ -28,10 +28,11 @@ class Writer:
         self._node, self._space, self._clock = node, space, clock
 
     def remember(self, name: str, memory: Memory, request_id: str, deadline: Deadline) -> Memory:
-        complete(memory)
+        complete([memory])
         team = self._node.team(name)
         embedded = self._space.embed_missing(team, [memory])
-        serial, is_new = self._commit(team, [memory], embedded, request_id, deadline)
+        serial, is_new = team.commit(self._writing(team, [memory], embedded), request_id, deadline)
+        self._node.merger.attend_to(team)
         if is_new:
             return memory
         try:
@@ -44,60 +45,50 @@ class Writer:
         requests = iter(requests)
         if (first := next(requests, None)) is None:
             return 0
-        team = self._node.team(first.team)
-        with tempfile.SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=self._node.folder.path) as spool:
-            try:
-                count, embedded = self._spool(team, chain([first], requests), spool, deadline)
-            except OSError as error:
-                raise UnavailableError(f"there is no room to take in the load: {error}") from error
+        team, count, embedded, keyed = self._node.team(first.team), 0, False, False
+        expected = TeamState(name=team.name, dimension=team.index.view.state.dimension)
+        with Spool(self._node.folder.path) as spool:
+            for request in chain([first], requests):
+                for memories in _steps(request.memories):
+                    deadline.check()
+                    _naming_rows(complete, memories, count)
+                    embedded |= self._space.embed_missing(team, memories)
+                    expected.dimension = expected.dimension or dimension_of(memories[0])
+                    _naming_rows(partial(_check_dimensions, expected), memories, count)
+                    keyed = keyed or any(memory.key and memory.id for memory in memories)
+                    count += len(memories)
+                spool.add(request)
             if first.total not in (0, count):
                 raise InvalidArgumentError(
                     f"the load announced {first.total} rows, but had {count}."
                 )
-            with team.loading():
-                for step, memories in enumerate(_unspool(spool)):
-                    request_id = first.request_id and f"{first.request_id}/{step}"
-                    try:
-                        self._commit(team, memories, embedded, request_id, deadline)
-                    except ConflictError as error:
-                        raise ConflictError(
-                            f"{error} Rows before {step * _STEP} were written."
-                        ) from None
-                    while merging.tail_rows(team.index.view) > _BACKLOG and team.merge():
-                        pass  # Back-pressure: the loader waits for the index, or builds it.
-        self._node.merger.attend_to(team)
+            if keyed and team.result_of(_step_id(first.request_id, 0)) is None:
+                _rehearse(team.index.view.ledger, spool)
+            deadline.check()  # The last time: a load that has begun to write goes on to its end.
+            try:
+                with team.loading():
+                    self._write_all(team, spool, embedded, first.request_id)
+            finally:
+                team.finish()
+                self._node.merger.attend_to(team)
         return count
 
-    def _spool(
-        self, team: Team, requests: Iterable[LoadRequest], spool: IO[bytes], deadline: Deadline
-    ) -> tuple[int, bool]:
-        count, embedded = 0, False
-        expected = TeamState(name=team.name, dimension=team.index.view.state.dimension)
-        for memories in _steps(memory for request in requests for memory in request.memories):
-            deadline.check()
-            row = count
+    def _write_all(self, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
+        for step, memories in enumerate(_steps(spool)):
+            resolve = self._writing(team, memories, embedded)
             try:
-                for row, memory in enumerate(memories, count):  # noqa: B007
-                    complete(memory)
-                embedded |= self._space.embed_missing(team, memories)
-                expected.dimension = expected.dimension or dimension_of(memories[0])
-                for row, memory in enumerate(memories, count):  # noqa: B007
-                    check_dimension(expected, dimension_of(memory))
-            except InvalidArgumentError as error:
-                raise InvalidArgumentError(f"row {row}: {error}") from None
-            step = LoadRequest(memories=memories).SerializeToString()
-            spool.write(len(step).to_bytes(8) + step)
-            count += len(memories)
-        return count, embedded
+                team.stage(resolve, _step_id(request_id, step), Deadline())
+            except ConflictError as error:
+                raise ConflictError(
+                    f"{error} The {step * _STEP} rows before were written."
+                ) from None
+            if (step + 1) * _STEP % merging.FOLDED_ROWS == 0:
+                team.finish()
+                self._node.merger.attend_to(team)
+                while merging.tail_rows(team.index.view) > _BACKLOG and team.merge():
+                    pass  # Back-pressure: the loader waits for the index, or builds it.
 
-    def _commit(
-        self,
-        team: Team,
-        memories: Sequence[Memory],
-        embedded: bool,
-        request_id: str,
-        deadline: Deadline,
-    ) -> tuple[int, bool]:
+    def _writing(self, team: Team, memories: Sequence[Memory], embedded: bool) -> Resolve:
         dimension = dimension_of(memories[0])
 
         def resolve(ledger: Ledger, state: TeamState) -> Change:
@@ -105,23 +96,41 @@ class Writer:
             self._space.admit(team.index.view, change.state, dimension, embedded)
             return change
 
-        outcome = team.commit(resolve, request_id, deadline)
-        self._node.merger.attend_to(team)
-        return outcome
+        return resolve
 
 
 def _steps(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
-    step = []
-    for memory in memories:
-        step.append(memory)
-        if len(step) == _STEP:
-            yield step
-            step = []
-    if step:
-        yield step
+    rest = iter(memories)
+    return iter(lambda: list(islice(rest, _STEP)), [])
 
 
-def _unspool(spool: IO[bytes]) -> Iterator[list[Memory]]:
-    spool.seek(0)
-    while size := int.from_bytes(spool.read(8)):
-        yield list(LoadRequest.FromString(spool.read(size)).memories)
+def _step_id(request_id: str, step: int) -> str:
+    return request_id and f"{request_id}/{step}"
+
+
+def _rehearse(ledger: Ledger, memories: Iterable[Memory]) -> None:
+    """Find any id and key that name two memories, while nothing is written yet."""
+    claims = rules.Claims(ledger)
+    names = (Memory(id=m.id, user=m.user, task=m.task, key=m.key) for m in memories)
+    for step in _steps(names):
+        deque(claims.place(step, 1), maxlen=0)
+
+
+def _check_dimensions(state: TeamState, memories: Sequence[Memory]) -> None:
+    for dimension in set(map(dimension_of, memories)):
+        check_dimension(state, dimension)
+
+
+def _naming_rows(
+    check: Callable[[Sequence[Memory]], None], memories: Sequence[Memory], first_row: int
+) -> None:
+    """Check them together, which is faster, and one by one only to say which is at fault."""
+    try:
+        check(memories)
+    except InvalidArgumentError:
+        for row, memory in enumerate(memories, first_row):
+            try:
+                check([memory])
+            except InvalidArgumentError as error:
+                raise InvalidArgumentError(f"row {row}: {error}") from None
+        raise

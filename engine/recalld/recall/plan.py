@@ -9,7 +9,7 @@ from recalld.index.filters import scope_program
 from recalld.model import limits
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import DECAY_OF_KIND, check_duration, check_time
-from recalld.model.vectors import Vectors, parse_vectors
+from recalld.model.vectors import Vectors, parse_vector
 from recalld.v1.recalld_pb2 import Decay, Diversity, RecallRequest
 from recalld_kernels.layout import Reals
 
@@ -34,7 +34,7 @@ def plan_for(request: RecallRequest, clock_now: int) -> Plan:
     given = request.HasField
     vector = None
     if raw := request.vector:
-        vector = parse_vectors(raw)[0]
+        vector = parse_vector(raw)
     elif not request.text.strip():
         raise InvalidArgumentError("the query is empty. Give it a text or a vector.")
     limits.check_length("the query", request.text, limits.QUERY_LENGTH)

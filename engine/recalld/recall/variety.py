@@ -8,7 +8,7 @@ import numpy as np
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.vectors import Vectors
-from recalld.recall.nearest import nearest, scores_of, unit_originals
+from recalld.recall.nearest import nearest, unit_originals
 from recalld.recall.plan import Plan, Variety
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.diversity import pick
@@ -31,7 +31,7 @@ def varied(view: View, plan: Plan, vector: Vectors, variety: Variety) -> Records
         least = _RELEVANT * pool.found["cosine"].max()
         pool.gather(programs.negated(programs.named("outcome", majority, "")), least)
         picks = pool.pick(majority, least, quota)
-    return pool.found[picks]
+    return pool.found[np.sort(picks)]  # The pool is in order of score.
 
 
 class _Pool:
@@ -70,7 +70,7 @@ class _Pool:
         dissents = np.array([m.outcome not in ("", majority) for m in self.memories], np.bool_)
         return pick(
             unit_originals(self._view, self.found),
-            scores_of(self.found),
+            self.found["score"].copy(),
             np.array(sessions, np.int64),
             dissents & (self.found["cosine"] >= least_cosine),
             self._variety.mmr,

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import grpc
@@ -50,6 +51,7 @@ class Handlers:
             try:
                 return run(name, request, Deadline.after(context.time_remaining()), context)
             except Exception as error:
+                context.set_trailing_metadata((wire.ANSWERED,))
                 context.abort(*_status(error))
 
         return handle
@@ -63,10 +65,8 @@ class Handlers:
         self, name: str, raws: Iterator[bytes], deadline: Deadline, context: grpc.ServicerContext
     ) -> bytes:
         def requests() -> Iterator[Any]:
-            try:
+            with suppress(grpc.RpcError):
                 yield from (_parse(name, raw) for raw in raws)
-            except grpc.RpcError:
-                pass
             if not context.is_active():
                 raise UnavailableError("the load was cancelled, and nothing was written.")
 

@@ -1,9 +1,9 @@
 """One RocksDB database: its settings, its errors, and the commit path."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 import rocksdict
 
@@ -12,6 +12,7 @@ from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
 Family = Literal["default", "records", "vectors"]
 
 _CACHE_BYTES = 256 << 20
+_BLOCK_BYTES = 4096  # RocksDB's default.
 
 
 class Batch:
@@ -36,7 +37,7 @@ class Database:
         self._path = path
         if not create and not (path / "CURRENT").exists():
             raise CorruptionError(f'the database in "{path}" is missing. Restore it from a backup.')
-        cache = rocksdict.Cache(_CACHE_BYTES)
+        cache = rocksdict.Cache.new_hyper_clock_cache(_CACHE_BYTES, _BLOCK_BYTES)
         families: tuple[Family, ...] = get_args(Family)
         options = {str(family): _options(family, cache) for family in families}
         try:
@@ -55,7 +56,7 @@ class Database:
         return Batch(self._handles)
 
     def write(self, batch: Batch) -> int:
-        """Apply the batch. It is durable once `sync` has been given the returned ticket."""
+        """Apply the batch. It is durable once `sync` returns its ticket, or a later one."""
         # rocksdict holds the GIL during a synced write, but not during flush_wal.
         with self._write_lock:
             try:
@@ -66,12 +67,12 @@ class Database:
                 self._written += 1  # Even if interrupted: the batch may be in the log.
             return self._written
 
-    def sync(self, ticket: int | None = None) -> int:
-        """Group commit: one fsync serves every writer that queued during the one before.
+    def sync(self) -> int:
+        """Make all that has been written durable, and return the last ticket that is.
 
-        With no ticket, it covers all that has been written. Returns the last durable ticket.
+        This is group commit: one fsync serves every writer that queued during the one before.
         """
-        ticket = self._written if ticket is None else ticket
+        ticket = self._written
         if ticket > self._synced:
             with self._sync_lock:
                 if ticket > self._synced:
@@ -83,9 +84,9 @@ class Database:
                     self._synced = covered
         return self._synced
 
-    def get(self, family: Family, keys: Sequence[bytes]) -> list[bytes | None]:
+    def get(self, family: Family, keys: list[bytes]) -> list[bytes | None]:
         try:
-            return cast(list[bytes | None], self._families[family].get(cast(list, keys)))  # type: ignore[type-arg]
+            return self._families[family].get(keys)  # type: ignore[arg-type,no-any-return]
         except Exception as error:
             raise self._failure(error) from error
 
@@ -132,7 +133,8 @@ def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     options.set_keep_log_file_num(2)
 
     table = rocksdict.BlockBasedOptions()
-    table.set_bloom_filter(10, False)
+    if family == "default":  # The others are asked only for keys that they hold.
+        table.set_bloom_filter(10, False)
     if family == "vectors":
         # Floats do not compress, and a merge's pass over them would push the records out.
         options.set_compression_type(rocksdict.DBCompressionType.none())
@@ -140,5 +142,6 @@ def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     else:
         options.set_compression_type(rocksdict.DBCompressionType.lz4())
         table.set_block_cache(cache)
+        table.set_block_restart_interval(2)
     options.set_block_based_table_factory(table)
     return options

@@ -123,13 +123,13 @@ class Ledger:
             batch.delete_range("default", requests, requests + _number(era - 1))
         return self._database.write(batch)
 
-    def drop(self) -> int:
-        """Delete the whole team, unsynced, and return the ticket."""
+    def drop(self) -> None:
+        """Delete the whole team, unsynced."""
         batch = self._database.batch()
         batch.delete("default", self._state_key)
         for family in get_args(Family):
             batch.delete_range(family, self._prefix, self._prefix + b"\xff")
-        return self._database.write(batch)
+        self._database.write(batch)
 
     def _remove(self, batch: Batch, identity: bytes, head: Head) -> None:
         serials = [_number(head.serial)]

@@ -1,0 +1,187 @@
+"""Which of a segment's rows a search scans.
+
+A search may miss a share `1 - recall_target` of the true top k, and each shortcut gets a part of
+that allowance. A segment's calibration says how many lists its own rows need as queries. Harder
+queries (another distribution, a filter, a steep decay) show themselves by good rows that keep
+turning up late, so the search goes on until the later half of its lists has brought next to none.
+"""
+
+import math
+
+import numpy as np
+
+from recalld_kernels import simd
+from recalld_kernels.codes import centroid_product
+from recalld_kernels.jit import helper, inline, loop
+from recalld_kernels.layout import BLOCK, WORD, Bytes, Columns, Floats, Indices, Reals, Records
+from recalld_kernels.query import Query
+from recalld_kernels.ranking import best_first
+from recalld_kernels.scan import fetch_block, scan_block, visit_to
+from recalld_kernels.shortlist import Shortlist, cutoff, gate, refine
+from recalld_kernels.terms import select
+from recalld_kernels.weights import heaviest
+
+# Parts of the allowance. They add to more than 1 because each is a worst case that the others
+# partly cover. tests/index/test_recall_target.py holds the whole to the target.
+_UNPROBED = 0.6
+_OUT_OF_REACH = 0.1
+_LATE = 1.8
+
+NEAR_LISTS = 8  # These may hold a near copy of the query, so they are scanned to the end.
+_WHOLE_SCAN = 4  # With no more matches than this for each list, probing would save nothing.
+_HEAVY = 1.1  # Rows this much fresher than the typical sighting are sought in every list.
+_AHEAD = 6  # How many blocks ahead they are fetched.
+
+
+@inline
+def _calibrated(calibration: Records, miss: float) -> tuple[float, float]:
+    position = min(-math.log2(miss), len(calibration) - 1.001)
+    low, high, part = calibration[int(position)], calibration[int(position) + 1], position % 1
+    return (
+        low.probes + part * (high.probes - low.probes),
+        low.reach + part * (high.reach - low.reach),
+    )
+
+
+@loop
+def _late_share(sightings: Records, since: int) -> float:
+    late = 0
+    for i in range(len(sightings)):
+        late += int(sightings[i].visit > since or sightings[i].merit == -np.inf)
+    return late / len(sightings)
+
+
+@loop
+def _typical_freshness(sightings: Records) -> float:
+    """The harmonic mean, which a few very fresh rows do not move."""
+    total = 0.0
+    for i in range(len(sightings)):
+        total += 1.0 / max(sightings[i].freshness, 1e-30)
+    return len(sightings) / total
+
+
+@loop
+def _occupied_blocks(bitmap: Indices, blocks: Indices) -> int:
+    count = 0
+    for word in range(len(bitmap)):
+        if bitmap[word]:
+            for quarter in range(4):
+                blocks[count] = 4 * word + quarter
+                count += int(bitmap[word] >> 8 * quarter & 255 != 0)
+    return count
+
+
+@loop
+def _scan_whole(
+    shortlist: Shortlist,
+    query: Query,
+    segment: Columns,
+    allowed: Bytes,
+    blocks: Indices,
+    spare: Floats,
+) -> None:
+    words, at = len(query.vector) // WORD, 0
+    for number in range(len(segment.lists)):
+        home = segment.lists[number]
+        at -= int(at > 0 and (blocks[at - 1] + 1) * BLOCK > home.start)  # A shared block.
+        if at == len(blocks) or blocks[at] * BLOCK >= home.stop:
+            continue
+        nearness = centroid_product(query.vector, segment.centroids, number, home.scale)
+        visit = visit_to(query, home, nearness, 0)
+        while at < len(blocks) and blocks[at] * BLOCK < home.stop:
+            block, coming = int(blocks[at]), int(blocks[min(at + _AHEAD, len(blocks) - 1)])
+            at += 1
+            fetch_block(segment, words, coming)
+            simd.prefetch(segment.newest, coming)
+            lanes, least = int(allowed[block]), cutoff(shortlist)
+            freshness = heaviest(query.decays, query.now, segment.newest[block])
+            if scan_block(shortlist, query, segment, visit, block, lanes, freshness, least, spare):
+                refine(shortlist, query, segment)
+
+
+@inline
+def _probe_list(
+    shortlist: Shortlist,
+    query: Query,
+    segment: Columns,
+    allowed: Bytes,
+    number: int,
+    nearness: float,
+    ceiling: float,
+    lightest: float,
+    spare: Floats,
+) -> None:
+    """Rows run from fresh to old, so this ends where even a cosine of `ceiling` would not do, or
+    where freshness is under `lightest`."""
+    tally, least, words = shortlist.tally[0], gate(shortlist), len(query.vector) // WORD
+    tally.visits += 1
+    visit = visit_to(query, segment.lists[number], nearness, tally.visits)
+    for block in range(visit.start // BLOCK, (visit.stop + BLOCK - 1) // BLOCK):
+        lanes = int(allowed[block])
+        if not lanes:
+            continue
+        freshness = heaviest(query.decays, query.now, segment.newest[block])
+        if ceiling * freshness < least or freshness < lightest:
+            break
+        fetch_block(segment, words, block + 3)
+        if scan_block(shortlist, query, segment, visit, block, lanes, freshness, least, spare):
+            refine(shortlist, query, segment)
+            least = gate(shortlist)
+
+
+@loop
+def _probe(
+    shortlist: Shortlist,
+    query: Query,
+    segment: Columns,
+    allowed: Bytes,
+    nearness: Reals,
+    order: Indices,
+    miss: float,
+    share: float,
+    spare: Floats,
+) -> None:
+    next_check = _calibrated(segment.calibration, _UNPROBED * miss)[0]
+    reach = _calibrated(segment.calibration, _OUT_OF_REACH * miss)[1]
+    first_visit, lightest = shortlist.tally[0].visits, 0.0
+    for rank in range(len(nearness)):
+        if rank >= next_check:
+            refine(shortlist, query, segment)
+            late = _late_share(shortlist.sightings, first_visit + rank // 2)
+            next_check = rank * 1.15 + 1
+            if late <= _LATE * miss * share and cutoff(shortlist) > -np.inf:
+                # A few fresh rows among many old ones are too rare to show in that count.
+                next_check, lightest = np.inf, _HEAVY * _typical_freshness(shortlist.sightings)
+                if lightest > 1.0:
+                    break
+        coming = segment.lists[order[min(rank + 2, len(nearness) - 1)]].start // BLOCK
+        simd.prefetch(segment.newest, coming)
+        for block in range(coming, coming + (1 if lightest else 3)):
+            fetch_block(segment, len(query.vector) // WORD, block)
+        number = int(order[rank])
+        ceiling = max(nearness[number] + reach * segment.lists[number].radius, 0.0)
+        ceiling = ceiling if rank >= NEAR_LISTS else np.inf
+        near = nearness[number]
+        _probe_list(shortlist, query, segment, allowed, number, near, ceiling, lightest, spare)
+
+
+@helper
+def search_segment(
+    shortlist: Shortlist, query: Query, segment: Columns, program: Bytes, miss: float, share: float
+) -> None:
+    """Add a segment's rows to the shortlist. `share` is its part of the team's rows."""
+    bitmap, matches = select(segment, program)
+    if not matches:
+        return
+    allowed, spare, lists = bitmap.view(np.uint8), np.empty(BLOCK, np.float32), segment.lists
+    if miss == 0.0 or not len(segment.calibration) or matches <= _WHOLE_SCAN * len(lists):
+        blocks = np.empty(min(matches, len(allowed)) + 1, np.uint32)
+        blocks = blocks[: _occupied_blocks(bitmap, blocks)]
+        _scan_whole(shortlist, query, segment, allowed, blocks, spare)
+    else:
+        nearness, order = np.empty(len(lists)), np.empty(2 * len(lists) + 2, np.uint32)
+        for i in range(len(lists)):
+            nearness[i] = centroid_product(query.vector, segment.centroids, i, lists[i].scale)
+        best_first(nearness, order)
+        _probe(shortlist, query, segment, allowed, nearness, order, miss, share, spare)
+    refine(shortlist, query, segment)
