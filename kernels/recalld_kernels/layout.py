@@ -54,7 +54,7 @@ LIST = np.dtype(
 CALIBRATION = np.dtype(
     [
         ("probes", np.float32),  # Lists to scan.
-        ("reach", np.float32),  # The most that a far list's row adds to q.centroid, in radii.
+        ("reach", np.float32),  # What a far list's row adds to q.c, over radius x |q - c|.
     ]
 )
 

@@ -16,10 +16,10 @@ from recalld_kernels.jit import helper, inline, loop
 from recalld_kernels.layout import BLOCK, WORD, Bytes, Columns, Floats, Indices, Reals, Records
 from recalld_kernels.query import Query
 from recalld_kernels.ranking import best_first
-from recalld_kernels.scan import fetch_block, scan_block, visit_to
+from recalld_kernels.scan import Visit, fetch_block, scan_block, visit_to
 from recalld_kernels.shortlist import Shortlist, cutoff, gate, refine
 from recalld_kernels.terms import select
-from recalld_kernels.weights import heaviest
+from recalld_kernels.weights import heaviest, merit
 
 # Parts of the allowance. They add to more than 1 because each is a worst case that the others
 # partly cover. tests/index/test_recall_target.py holds the whole to the target.
@@ -44,20 +44,17 @@ def _calibrated(calibration: Records, miss: float) -> tuple[float, float]:
 
 
 @loop
-def _late_share(sightings: Records, since: int) -> float:
-    late = 0
+def _survey(sightings: Records, since: int, counts: Indices) -> tuple[float, float, float]:
+    """The share seen after a visit; over how many lists they are spread, in effect (the inverse
+    Simpson index); and their harmonic mean freshness, which a few very fresh rows do not move."""
+    late, pairs, staleness = 0, 0, 0.0
+    counts[:64] = 0
     for i in range(len(sightings)):
         late += int(sightings[i].visit > since or sightings[i].merit == -np.inf)
-    return late / len(sightings)
-
-
-@loop
-def _typical_freshness(sightings: Records) -> float:
-    """The harmonic mean, which a few very fresh rows do not move."""
-    total = 0.0
-    for i in range(len(sightings)):
-        total += 1.0 / max(sightings[i].freshness, 1e-30)
-    return len(sightings) / total
+        pairs += 2 * counts[sightings[i].visit & 63] + 1
+        counts[sightings[i].visit & 63] += 1
+        staleness += 1.0 / max(sightings[i].freshness, 1e-30)
+    return late / len(sightings), len(sightings) ** 2 / pairs, len(sightings) / staleness
 
 
 @loop
@@ -105,17 +102,14 @@ def _probe_list(
     query: Query,
     segment: Columns,
     allowed: Bytes,
-    number: int,
-    nearness: float,
+    visit: Visit,
     ceiling: float,
     lightest: float,
     spare: Floats,
 ) -> None:
     """Rows run from fresh to old, so this ends where even a cosine of `ceiling` would not do, or
     where freshness is under `lightest`."""
-    tally, least, words = shortlist.tally[0], gate(shortlist), len(query.vector) // WORD
-    tally.visits += 1
-    visit = visit_to(query, segment.lists[number], nearness, tally.visits)
+    least, words = gate(shortlist), len(query.vector) // WORD
     for block in range(visit.start // BLOCK, (visit.stop + BLOCK - 1) // BLOCK):
         lanes = int(allowed[block])
         if not lanes:
@@ -142,27 +136,33 @@ def _probe(
     spare: Floats,
 ) -> None:
     next_check = _calibrated(segment.calibration, _UNPROBED * miss)[0]
-    reach = _calibrated(segment.calibration, _OUT_OF_REACH * miss)[1]
-    first_visit, lightest = shortlist.tally[0].visits, 0.0
+    full_reach = _calibrated(segment.calibration, _OUT_OF_REACH * miss)[1]
+    tally, lightest = shortlist.tally[0], 0.0
+    first_visit = tally.visits
     for rank in range(len(nearness)):
+        tally.visits += 1
+        home = segment.lists[order[rank]]
+        visit = visit_to(query, home, nearness[order[rank]], tally.visits)
+        span = home.radius * visit.distance
         if rank >= next_check:
             refine(shortlist, query, segment)
-            late = _late_share(shortlist.sightings, first_visit + rank // 2)
             next_check = rank * 1.15 + 1
-            if late <= _LATE * miss * share and cutoff(shortlist) > -np.inf:
+            halfway = first_visit + rank // 2
+            late, sources, typical = _survey(shortlist.sightings, halfway, shortlist.sorting)
+            # Sightings from a few clumps of near copies say little: then the cutoff must be high.
+            reach = _calibrated(segment.calibration, min(miss * (sources / 2.5) ** 3, 1.0))[1]
+            usual_best = merit(visit.nearness + reach * span, typical)
+            if late <= _LATE * miss * share and usual_best < cutoff(shortlist):
                 # A few fresh rows among many old ones are too rare to show in that count.
-                next_check, lightest = np.inf, _HEAVY * _typical_freshness(shortlist.sightings)
+                next_check, lightest = np.inf, _HEAVY * typical
                 if lightest > 1.0:
                     break
         coming = segment.lists[order[min(rank + 2, len(nearness) - 1)]].start // BLOCK
         simd.prefetch(segment.newest, coming)
         for block in range(coming, coming + (1 if lightest else 3)):
             fetch_block(segment, len(query.vector) // WORD, block)
-        number = int(order[rank])
-        ceiling = max(nearness[number] + reach * segment.lists[number].radius, 0.0)
-        ceiling = ceiling if rank >= NEAR_LISTS else np.inf
-        near = nearness[number]
-        _probe_list(shortlist, query, segment, allowed, number, near, ceiling, lightest, spare)
+        ceiling = max(visit.nearness + full_reach * span, 0.0) if rank >= NEAR_LISTS else np.inf
+        _probe_list(shortlist, query, segment, allowed, visit, ceiling, lightest, spare)
 
 
 @helper

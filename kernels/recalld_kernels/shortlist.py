@@ -163,14 +163,13 @@ def refine(shortlist: Shortlist, query: Query, segment: Columns) -> None:
     count, order = tally.pending, shortlist.sorting
     best_first(shortlist.promise[:count], order)
     for place in range(-2 * _AHEAD, count):
-        if place + 2 * _AHEAD < count:
-            if shortlist.promise[order[place + 2 * _AHEAD]] >= cutoff(shortlist):
-                simd.prefetch(segment.rows, pending[order[place + 2 * _AHEAD]].row)
-        if 0 <= place + _AHEAD < count:
-            if shortlist.promise[order[place + _AHEAD]] >= cutoff(shortlist):
-                row = segment.rows[pending[order[place + _AHEAD]].row]
-                for word in range(0, row.width * words + 7, 8):
-                    simd.prefetch(segment.planes, row.plane * words + word)
+        far, near = place + 2 * _AHEAD, place + _AHEAD
+        if far < count and shortlist.promise[order[far]] >= cutoff(shortlist):
+            simd.prefetch(segment.rows, pending[order[far]].row)
+        if 0 <= near < count and shortlist.promise[order[near]] >= cutoff(shortlist):
+            row = segment.rows[pending[order[near]].row]
+            for word in range(0, row.width * words + 7, 8):
+                simd.prefetch(segment.planes, row.plane * words + word)
         if place >= 0:
             promise, entry = shortlist.promise[order[place]], pending[order[place]]
             if entry.visit and promise > shortlist.sightings[0].merit:

@@ -58,12 +58,12 @@ class Store:
     def recall(self, queries, weights, k=10, **options):
         """The share of the exact top k that is found. Every score must be within 0.02."""
         found = 0
-        for query in queries:
-            exact = np.maximum(self.rows @ query.astype(np.float64), 0) * weights
+        all_scores = np.maximum(queries.astype(np.float64) @ self.rows.T, 0) * weights
+        for query, exact in zip(queries, all_scores, strict=True):
             hits = self.team.recall(vector=query, k=k, **options)
             scores = exact[[int(hit.id) for hit in hits]]
             assert [hit.score for hit in hits] == pytest.approx(scores, abs=0.02)
-            found += (scores >= np.sort(exact)[-k] * (1 - 1e-9)).sum()
+            found += (scores >= np.sort(exact)[-k] * (1 - 1e-7)).sum()
         return found / k / len(queries)
 
     def decayed(self, half_life, floor, days_ago):

@@ -21,6 +21,7 @@ from recalld_bench.contender import (
     Answer,
     Contender,
     IndexSize,
+    Search,
     Setting,
     scratch_folder,
     seconds_taken,
@@ -65,7 +66,7 @@ def open_index(rows: Rows) -> Iterator[Contender]:
                 now = int(query.now.timestamp() * SECOND)
                 return search(plain._replace(decays=decays, now=now), query)
 
-            searches = {Kind.PLAIN: partial(search, plain), Kind.DECAYED: decayed}
+            searches: dict[Kind, Search] = {Kind.PLAIN: partial(search, plain), Kind.DECAYED: decayed}
             yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})
 
 

@@ -17,7 +17,7 @@ from recalld.v1 import recalld_pb2 as pb
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 
 
-def build(kind: Callable[..., AnyMessage], **fields: Any) -> AnyMessage:
+def build(kind: Callable[..., AnyMessage], /, **fields: Any) -> AnyMessage:
     """A field that is None stays unset."""
     try:
         return kind(**fields)
@@ -48,7 +48,10 @@ def duration(name: str, length: timedelta | None) -> dict[str, int] | None:
 
 def floats(vector: Any, most_axes: int) -> Vectors:
     try:
-        values = np.asarray(vector, FLOAT)
+        values: Vectors = vector
+        if type(vector) is not np.ndarray or vector.dtype != FLOAT:
+            with np.errstate(over="ignore"):  # It becomes infinity, which is refused by name.
+                values = np.asarray(vector, FLOAT)
     except (TypeError, ValueError, OverflowError) as error:
         raise InvalidArgumentError(f"the vector must be a sequence of floats: {error}.") from None
     if not (values.size and 1 <= values.ndim <= most_axes):

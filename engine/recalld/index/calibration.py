@@ -32,7 +32,9 @@ def calibrate(columns: Columns, queries: Floats, serials: Integers) -> Records:
         found = rank(search(table, rotation, query, everything, _NO_DECAY, 0, _DEPTH, 0.99)[0])
         found = found[found["serial"] != serial]
         homes = stops.searchsorted(found["row"], side="right")
-        reach = (found["cosine"] - near[homes]) / np.maximum(lists["radius"][homes], 1e-6)
+        distances = np.sqrt(np.maximum(1 - 2 * near + lists["norm"], 0))
+        spans = np.maximum(lists["radius"] * distances, 1e-9)
+        reach = (found["cosine"] - near[homes]) / spans[homes]
         probes.append(ranks[homes[:_NEIGHBOURS]] + 1)
         reaches.append(reach[ranks[homes] >= NEAR_LISTS][:_NEIGHBOURS])
 

@@ -1,6 +1,7 @@
 """The JSON objects that requests carry: metadata and filters."""
 
 import json
+import math
 from typing import Any, NoReturn
 
 from recalld.model import limits
@@ -8,10 +9,14 @@ from recalld.model.errors import InvalidArgumentError
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON number")
+    raise ValueError(f"{name:.40} is not a finite number")
 
 
-_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+def _finite(literal: str) -> float:
+    return number if math.isfinite(number := float(literal)) else _refuse_constant(literal)
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite)
 
 
 def parse_object(name: str, text: str, limit: int) -> dict[str, Any]:

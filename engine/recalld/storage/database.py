@@ -86,7 +86,7 @@ class Database:
 
     def get(self, family: Family, keys: list[bytes]) -> list[bytes | None]:
         try:
-            return self._families[family].get(keys)  # type: ignore[arg-type,no-any-return]
+            return self._families[family].get(keys)  # type: ignore[arg-type,return-value]
         except Exception as error:
             raise self._failure(error) from error
 
