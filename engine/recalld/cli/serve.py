@@ -1,7 +1,6 @@
 """`recalld serve`."""
 
 import logging
-import os
 import signal
 import sys
 import threading
@@ -10,7 +9,9 @@ from typing import Annotated
 
 import typer
 
-from recalld.embedding import DEFAULT_MODEL, open_embedder
+from recalld.cli.groups import with_option_groups
+from recalld.cli.store import Embedding
+from recalld.embedding import open_embedder
 from recalld.model.clock import system_clock
 from recalld.model.wire import DEFAULT_ADDRESS
 from recalld.server.process import READY
@@ -20,17 +21,25 @@ _LOOPBACK = ("127.", "localhost:", "[::1]:")
 log = logging.getLogger(__name__)
 
 
+@with_option_groups
 def serve(
-    data: Annotated[Path, typer.Option(help="The store's folder. It is made if it is missing.")],
-    listen: Annotated[str, typer.Option(metavar="HOST:PORT")] = DEFAULT_ADDRESS,
-    model: Annotated[str, typer.Option(help="A hub name or a folder.")] = DEFAULT_MODEL,
-    embed_url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint.")] = None,
+    *,
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="The store's folder. It is made if it is missing.")
+    ],
+    listen: Annotated[
+        str, typer.Option(metavar="HOST:PORT", help="Port 0 takes a free one.")
+    ] = DEFAULT_ADDRESS,
+    embedding: Embedding,
 ) -> None:
     """Serve a store over gRPC until SIGINT or SIGTERM."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    embedder = open_embedder(model, url=embed_url, api_key=os.environ.get("RECALLD_EMBED_API_KEY"))
-    from recalld.node.service import Service
-    from recalld.server.grpc_server import serving
+    embedder = open_embedder(embedding.model, url=embedding.embed_url, api_key=embedding.api_key)
+    from recalld.cli.compiling import announce_compiling
+
+    with announce_compiling():
+        from recalld.node.service import Service
+        from recalld.server.grpc_server import serving
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
     sys.setswitchinterval(0.0002)

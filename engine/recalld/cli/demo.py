@@ -1,0 +1,56 @@
+"""`recalld demo`."""
+
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import recalld
+from recalld.cli.demo_script import SCENES, Scene, memories
+from recalld.cli.output import console
+from recalld.model.clock import system_clock, to_datetime
+from recalld.server.process import spawn
+
+_WIDTH = 80
+
+
+def demo() -> None:
+    """See age, scope and diversity change a real server's answers."""
+    say = console().print
+    say("Starting a server on a temporary folder...", style="dim")
+    with (
+        TemporaryDirectory(prefix="recalld-demo-") as folder,
+        spawn(Path(folder)) as server,
+        recalld.connect(server.address, timeout=None) as client,  # The model may need a download.
+    ):
+        team, now = client.team("demo"), to_datetime(system_clock())
+        written = [team.remember(**fields) for fields in memories(now)]
+        say(f"Wrote {len(written)} memories over gRPC to {server.address}.", style="dim")
+        for scene in SCENES:
+            answers = [team.recall(scene.question, **side) for side in scene.sides.values()]
+            _show(scene, answers, now)
+    say("\nThe server is stopped and its folder is gone. To keep memories of your own:\n")
+    say('  recalld remember "Staging runs Postgres 16" --data memories', style="cyan")
+    say('  recalld recall "Which database does staging use?" --data memories', style="cyan")
+
+
+def _show(scene: Scene, answers: list[list[recalld.Hit]], now: datetime) -> None:
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(hit: recalld.Hit) -> Text:
+        facts = [f"score {hit.score:.2f}", f"{(now - hit.observed_at).days} days old"]
+        facts += filter(None, [hit.user, hit.outcome])
+        return Text.assemble(hit.text, "\n", (", ".join(facts), "dim"))
+
+    width = min(_WIDTH, console().width)
+    table = Table(box=box.ROUNDED, border_style="dim", show_lines=True, width=width)
+    for heading in scene.sides:
+        table.add_column(heading, ratio=1)
+    for row in zip(*answers, strict=True):
+        table.add_row(*map(cell, row), style="" if len({hit.id for hit in row}) == 1 else "yellow")
+    console().print(
+        Text.assemble("\n", (f"{scene.title}: ", "bold cyan"), (scene.question, "bold"))
+    )
+    console().print(table)
+    console().print(scene.moral)

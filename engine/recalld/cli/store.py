@@ -1,0 +1,86 @@
+"""The options that choose a store, a team and an embedder, and opening what they name."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import recalld
+from recalld.embedding import DEFAULT_MODEL
+from recalld.model.errors import InvalidArgumentError
+from recalld.model.wire import DEFAULT_ADDRESS
+
+DEFAULT_TEAM = "default"
+
+
+@dataclass(frozen=True)
+class Embedding:
+    model: Annotated[
+        str, typer.Option(metavar="NAME", help="The embedding model: a hub name or a folder.")
+    ] = DEFAULT_MODEL
+    embed_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Embed at this OpenAI-compatible endpoint instead."),
+    ] = None
+
+    @property
+    def api_key(self) -> str | None:
+        # Not an option, which every user of the machine could read in the list of processes.
+        return os.environ.get("RECALLD_EMBED_API_KEY")
+
+
+_DEFAULT_EMBEDDING = Embedding()
+
+
+@dataclass(frozen=True)
+class Store:
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help=f"A server. Default: {DEFAULT_ADDRESS}."),
+    ] = None
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A store's folder, in place of a server.")
+    ] = None
+
+    def open(
+        self, embedding: Embedding = _DEFAULT_EMBEDDING, *, create: bool = False
+    ) -> recalld.Client:
+        if self.data is None:
+            if embedding != _DEFAULT_EMBEDDING:
+                raise InvalidArgumentError(
+                    "--model and --embed-url need --data. A server embeds with its own model."
+                )
+            return recalld.connect(DEFAULT_ADDRESS if self.server is None else self.server)
+        if self.server is not None:
+            raise InvalidArgumentError("give --server or --data, not both.")
+        if not create and not (self.data.expanduser() / "FORMAT").exists():
+            raise InvalidArgumentError(
+                f'"{self.data}" holds no store. `recalld remember` or `recalld serve` makes one.'
+            )
+        from recalld.cli.compiling import announce_compiling
+
+        with announce_compiling():
+            return recalld.open(
+                self.data,
+                model=embedding.model,
+                embed_url=embedding.embed_url,
+                embed_api_key=embedding.api_key,
+            )
+
+
+@dataclass(frozen=True)
+class TeamInStore(Store):
+    team: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f'The team. Default: "{DEFAULT_TEAM}".')
+    ] = None
+
+    @contextmanager
+    def open_team(
+        self, embedding: Embedding = _DEFAULT_EMBEDDING, *, create: bool = False
+    ) -> Iterator[recalld.Team]:
+        with self.open(embedding, create=create) as client:
+            yield client.team(DEFAULT_TEAM if self.team is None else self.team)

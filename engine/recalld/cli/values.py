@@ -1,0 +1,75 @@
+"""Durations, times, JSON and text, in the forms that people type."""
+
+import json
+import re
+import sys
+from datetime import datetime, timedelta
+from typing import Any
+
+import typer
+
+from recalld.model import limits
+from recalld.model.documents import parse_object
+from recalld.model.errors import InvalidArgumentError
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def duration_option(help: str) -> Any:
+    return typer.Option(parser=_duration, metavar="DURATION", help=help)
+
+
+def time_option(help: str) -> Any:
+    return typer.Option(parser=_time, metavar="TIME", help=help)
+
+
+def object_option(help: str) -> Any:
+    return typer.Option(parser=_object, metavar="JSON", help=help)
+
+
+def vector_option(help: str) -> Any:
+    return typer.Option(parser=_vector, metavar="JSON", help=help)
+
+
+def text_argument(help: str) -> Any:
+    return typer.Argument(parser=_text, metavar="TEXT", help=f"{help} Give - for stdin.")
+
+
+def _duration(typed: str) -> timedelta:
+    # Nine digits of weeks would overflow a timedelta.
+    if match := re.fullmatch(r"(\d{1,8}(?:\.\d+)?)([smhdw])", typed):
+        return timedelta(**{_UNITS[match[2]]: float(match[1])})
+    raise typer.BadParameter(f"{typed!r} is not a duration such as 90s, 15m, 12h, 7d or 2w.")
+
+
+def _time(typed: str) -> datetime:
+    try:
+        return datetime.fromisoformat(typed)
+    except ValueError:
+        raise typer.BadParameter(f"{typed!r} is not a time such as 2030-01-31T09:00Z.") from None
+
+
+def _object(typed: str) -> dict[str, Any]:
+    try:
+        return parse_object("it", typed, limits.FILTER_LENGTH)
+    except InvalidArgumentError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def _vector(typed: str) -> list[Any]:
+    try:
+        values = json.loads(typed)
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, list):
+        raise typer.BadParameter("it is not a JSON array such as [0.1, 0.2].")
+    return values
+
+
+def _text(typed: str) -> str:
+    if typed != "-":
+        return typed
+    try:
+        return sys.stdin.buffer.read().decode().removesuffix("\n")
+    except UnicodeDecodeError:
+        raise typer.BadParameter("standard input is not UTF-8.") from None

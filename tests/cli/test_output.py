@@ -1,0 +1,31 @@
+import pytest
+
+HOSTILE = "[bold]a[/oops] :smile: \x1b[2J\x9b1m\r\u202e"
+
+
+@pytest.mark.parametrize("command", [["list"], ["recall", "--vector", "[1]"], ["get", "m"]])
+def test_stored_text_is_shown_and_never_obeyed(cli, team, command):
+    team.remember(HOSTILE, vector=[1], id="m", task=HOSTILE, metadata={"note": HOSTILE})
+    out = cli(*command).out
+    assert out.count(r"[bold]a[/oops] :smile: \x1b[2J\x9b1m\r\u202e") == 2
+    assert out.replace("\n", "").isprintable()
+
+
+def test_later_lines_of_a_text_cannot_pass_for_another_memory(cli, team):
+    team.remember("first\n- forged", vector=[1])
+    assert cli("list").out.startswith("- first\n  - forged\n")
+
+
+def test_an_error_is_one_inert_line(cli):
+    err = cli("get", f"a\n{HOSTILE}").err
+    assert err.startswith("recalld: ")
+    assert err.removesuffix("\n").isprintable()
+
+
+def test_json_is_exact(cli):
+    text = f"{HOSTILE} é {'long ' * 100}"
+    cli("remember", text, "--vector", "[1]", "--metadata", f'{{"n": {2**80 + 1}}}')
+    listed = cli("list", "--json", "--with-vectors")
+    (memory,) = listed.json
+    assert (memory["text"], memory["metadata"], memory["vector"]) == (text, {"n": 2**80 + 1}, [1])
+    assert listed.out.isascii()

@@ -1,0 +1,35 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def one_memory(team):
+    team.remember(vector=[1, 0, 0])
+
+
+def test_a_written_team_is_listed_and_shown(run, cli, address, team):
+    assert team.name in run("team", "list", "--server", address).out.splitlines()
+    stats = cli("team", "show", "--json").json
+    assert (stats["memories"], stats["dimension"]) == (1, 3)
+    assert run("team", "show", team.name, "--server", address, "--json").json == stats
+
+
+@pytest.mark.parametrize(("answer", "left"), [(b"y\n", 0), (b"n\n", 1), (b"\n", 1), (b"", 1)])
+def test_drop_deletes_only_after_a_yes(cli, team, answer, left):
+    outcome = cli("team", "drop", stdin=answer)
+    assert "[y/N]" in outcome.err
+    assert (team.count(), outcome.status) == (left, left)
+
+
+def test_the_yes_option_drops_without_asking(cli, team):
+    assert cli("team", "drop", "--yes", "--json") == (0, "true\n", "")
+    assert team.count() == 0
+
+
+def test_drop_never_guesses_the_team(run, cli, address, team):
+    assert "name one team" in run("team", "drop", "--yes", "--server", address).err
+    assert "name one team" in cli("team", "drop", "another", "--yes").err
+    assert team.count() == 1
+
+
+def test_a_missing_team_is_status_1(run, address):
+    assert run("team", "show", "nothing", "--server", address).status == 1
