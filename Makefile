@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LOCK := requirements.lock
+INSTALL := $(BIN)/python -m pip install --quiet --constraint $(LOCK)
+PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto proto/recalld/v1/*.proto
+
+.PHONY: run test lint generate lock
+
+run: .venv/has-recalld
+	$(BIN)/recalld demo
+
+test: .venv/has-dev
+	$(BIN)/pytest
+
+# mypy checks the benchmarks' adapters against the peers' own types.
+lint: .venv/has-dev .venv/has-peers
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	rm -rf build/generated && mkdir -p build/generated
+	$(PROTOC) --python_out=build/generated --pyi_out=build/generated
+	diff -r -x __init__.py -x __pycache__ engine/recalld/v1 build/generated/recalld/v1 \
+		|| { echo 'The generated code is stale. Run `make generate`.' >&2; exit 1; }
+
+generate: .venv/has-dev
+	$(PROTOC) --python_out=engine --pyi_out=engine
+
+# Keeps each pin that pyproject.toml still allows. Delete the file first to move them all.
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--fork-strategy fewest --no-annotate --custom-compile-command 'make lock' -o $(LOCK)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or \
+		sys.exit("recalld needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-recalld: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/has-dev .venv/has-peers: .venv/has-%: .venv/has-recalld
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
