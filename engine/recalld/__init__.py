@@ -60,5 +60,4 @@ def open(
     from recalld.node.service import Service
 
     embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
-    folder = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111  Path's raises on "~x".
-    return Client(EmbeddedTransport(Service(folder, embedder, clock_from(clock))))
+    return Client(EmbeddedTransport(Service(Path(path), embedder, clock_from(clock))))

@@ -138,12 +138,13 @@ def _probe(
     next_check = _calibrated(segment.calibration, _UNPROBED * miss)[0]
     full_reach = _calibrated(segment.calibration, _OUT_OF_REACH * miss)[1]
     tally, lightest = shortlist.tally[0], 0.0
-    first_visit = tally.visits
+    first_visit, widest = tally.visits, 0.0
+    for number in range(len(nearness)):
+        widest = max(widest, segment.lists[number].radius)
     for rank in range(len(nearness)):
         tally.visits += 1
         home = segment.lists[order[rank]]
         visit = visit_to(query, home, nearness[order[rank]], tally.visits)
-        span = home.radius * visit.distance
         if rank >= next_check:
             refine(shortlist, query, segment)
             next_check = rank * 1.15 + 1
@@ -151,7 +152,7 @@ def _probe(
             late, sources, typical = _survey(shortlist.sightings, halfway, shortlist.sorting)
             # Sightings from a few clumps of near copies say little: then the cutoff must be high.
             reach = _calibrated(segment.calibration, min(miss * (sources / 2.5) ** 3, 1.0))[1]
-            usual_best = merit(visit.nearness + reach * span, typical)
+            usual_best = merit(visit.nearness + reach * widest * visit.distance, typical)
             if late <= _LATE * miss * share and usual_best < cutoff(shortlist):
                 # A few fresh rows among many old ones are too rare to show in that count.
                 next_check, lightest = np.inf, _HEAVY * typical
@@ -161,7 +162,8 @@ def _probe(
         simd.prefetch(segment.newest, coming)
         for block in range(coming, coming + (1 if lightest else 3)):
             fetch_block(segment, len(query.vector) // WORD, block)
-        ceiling = max(visit.nearness + full_reach * span, 0.0) if rank >= NEAR_LISTS else np.inf
+        ceiling = max(visit.nearness + full_reach * home.radius * visit.distance, 0.0)
+        ceiling = ceiling if rank >= NEAR_LISTS else np.inf
         _probe_list(shortlist, query, segment, allowed, visit, ceiling, lightest, spare)
 
 

@@ -44,26 +44,26 @@ def search(
     every row is refined, and by Cauchy-Schwarz no error exceeds sqrt(dimension) deviations.
     """
     miss = 1.0 - recall_target
-    query = prepare(vector, rotation, decays, now, miss)
-    margin = query.optimism if miss else math.sqrt(len(query.vector))
     total_rows = 0
     for index in range(len(segments)):
         total_rows += len(columns_at(segments, index).rows)
 
-    capacity = 8 * k + 128
+    capacity, crowded = 8 * k + 128, False
     while True:
+        # The scan's risk falls on rows near the cutoff. In a crowd, that is all of the top k.
+        query = prepare(vector, rotation, decays, now, miss / 8 if crowded else miss)
+        margin = query.optimism if miss else math.sqrt(len(query.vector))
         shortlist = new_shortlist(k, max(_SIGHTINGS, 2 * k), capacity, margin)
         for index in range(len(segments)):
             segment = columns_at(segments, index)
             search_segment(shortlist, query, segment, program, miss, len(segment.rows) / total_rows)
-        if not shortlist.tally[0].overflowed:
-            break
-        capacity *= 16  # Many rows tie, or nearly.
-
-    prune(shortlist)
-    found = shortlist.found[: shortlist.tally[0].found]
-    if miss:
-        best = ranked(found)
-        if is_settled(best, k, miss):
-            return best[:k], True
-    return found, False
+        prune(shortlist)
+        found = shortlist.found[: shortlist.tally[0].found]
+        if shortlist.tally[0].overflowed:
+            capacity *= 16
+        elif not miss or crowded:
+            return found, False
+        elif len(found) <= 2 * k:
+            best = ranked(found)
+            return (best[:k], True) if is_settled(best, k, miss) else (found, False)
+        crowded = True

@@ -66,7 +66,10 @@ def open_index(rows: Rows) -> Iterator[Contender]:
                 now = int(query.now.timestamp() * SECOND)
                 return search(plain._replace(decays=decays, now=now), query)
 
-            searches: dict[Kind, Search] = {Kind.PLAIN: partial(search, plain), Kind.DECAYED: decayed}
+            searches: dict[Kind, Search] = {
+                Kind.PLAIN: partial(search, plain),
+                Kind.DECAYED: decayed,
+            }
             yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})
 
 

@@ -46,7 +46,7 @@ def serve(
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    service = Service(data.expanduser().absolute(), embedder, system_clock)
+    service = Service(data, embedder, system_clock)
     try:
         with serving(service, listen) as address:
             if not address.startswith(_LOOPBACK):

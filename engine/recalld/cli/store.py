@@ -13,6 +13,7 @@ import recalld
 from recalld.embedding import DEFAULT_MODEL
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.wire import DEFAULT_ADDRESS
+from recalld.storage.folder import holds_store
 
 DEFAULT_TEAM = "default"
 
@@ -57,7 +58,7 @@ class Store:
             return recalld.connect(DEFAULT_ADDRESS if self.server is None else self.server)
         if self.server is not None:
             raise InvalidArgumentError("give --server or --data, not both.")
-        if not create and not (self.data.expanduser() / "FORMAT").exists():
+        if not create and not holds_store(self.data):
             raise InvalidArgumentError(
                 f'"{self.data}" holds no store. `recalld remember` or `recalld serve` makes one.'
             )

@@ -10,11 +10,20 @@ from recalld.model.errors import ConflictError, CorruptionError
 FORMAT = 1
 
 
+def holds_store(path: Path) -> bool:
+    return (_resolved(path) / "FORMAT").exists()
+
+
+def _resolved(path: Path) -> Path:
+    # Path.expanduser raises for a folder that is really named "~x".
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+
+
 class DataFolder:
     """Holds the folder for this process. A folder that is refused is left untouched."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = _resolved(path)
         self.database = path / "rocksdb"
         self.segments = path / "segments"
         self._format_file = path / "FORMAT"
@@ -42,7 +51,7 @@ class DataFolder:
         """From here on, a missing database is damage and not a new store."""
         self._draft.rename(self._format_file)
         _sync(self.path)
-        _sync(self.path.absolute().parent)
+        _sync(self.path.parent)
 
     def release(self) -> None:
         self._lock.release()
