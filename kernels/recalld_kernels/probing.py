@@ -13,7 +13,17 @@ import numpy as np
 from recalld_kernels import simd
 from recalld_kernels.codes import centroid_product
 from recalld_kernels.jit import helper, inline, loop
-from recalld_kernels.layout import BLOCK, WORD, Bytes, Columns, Floats, Indices, Reals, Records
+from recalld_kernels.layout import (
+    BLOCK,
+    TIMELESS,
+    WORD,
+    Bytes,
+    Columns,
+    Floats,
+    Indices,
+    Reals,
+    Records,
+)
 from recalld_kernels.query import Query
 from recalld_kernels.ranking import best_first
 from recalld_kernels.scan import Visit, fetch_block, scan_block, visit_to
@@ -29,7 +39,7 @@ _LATE = 1.8
 
 NEAR_LISTS = 8  # These may hold a near copy of the query, so they are scanned to the end.
 _WHOLE_SCAN = 4  # With no more matches than this for each list, probing would save nothing.
-_HEAVY = 1.1  # Rows this much fresher than the typical sighting are sought in every list.
+_HEAVY = 1.25  # Rows this much fresher than the typical sighting are sought in every list.
 _AHEAD = 6  # How many blocks ahead they are fetched.
 
 
@@ -58,13 +68,17 @@ def _survey(sightings: Records, since: int, counts: Indices) -> tuple[float, flo
 
 
 @loop
-def _occupied_blocks(bitmap: Indices, blocks: Indices) -> int:
-    count = 0
-    for word in range(len(bitmap)):
-        if bitmap[word]:
-            for quarter in range(4):
-                blocks[count] = 4 * word + quarter
-                count += int(bitmap[word] >> 8 * quarter & 255 != 0)
+def _occupied_blocks(allowed: Bytes, blocks: Indices) -> int:
+    count, whole = 0, len(allowed) - len(allowed) % WORD
+    for start in range(0, whole, WORD):
+        occupied = simd.at_least(simd.convert(simd.load(allowed, start, WORD), np.float32), 1)
+        for _ in range(simd.count_bits(occupied)):
+            blocks[count] = start + simd.lowest_bit(occupied)
+            occupied &= occupied - 1
+            count += 1
+    for block in range(whole, len(allowed)):
+        blocks[count] = block
+        count += int(allowed[block] != 0)
     return count
 
 
@@ -109,15 +123,17 @@ def _probe_list(
 ) -> None:
     """Rows run from fresh to old, so this ends where even a cosine of `ceiling` would not do, or
     where freshness is under `lightest`."""
-    least, words = gate(shortlist), len(query.vector) // WORD
+    least, freshness, fades = gate(shortlist), 1.0, query.decays[TIMELESS, 0] > 0.0
+    if ceiling < least:
+        return
     for block in range(visit.start // BLOCK, (visit.stop + BLOCK - 1) // BLOCK):
-        lanes = int(allowed[block])
+        lanes = np.int64(simd.at(allowed, block))
         if not lanes:
             continue
-        freshness = heaviest(query.decays, query.now, segment.newest[block])
-        if ceiling * freshness < least or freshness < lightest:
-            break
-        fetch_block(segment, words, block + 3)
+        if fades:
+            freshness = heaviest(query.decays, query.now, simd.at(segment.newest, block))
+            if ceiling * freshness < least or freshness < lightest:
+                break
         if scan_block(shortlist, query, segment, visit, block, lanes, freshness, least, spare):
             refine(shortlist, query, segment)
             least = gate(shortlist)
@@ -178,7 +194,7 @@ def search_segment(
     allowed, spare, lists = bitmap.view(np.uint8), np.empty(BLOCK, np.float32), segment.lists
     if miss == 0.0 or not len(segment.calibration) or matches <= _WHOLE_SCAN * len(lists):
         blocks = np.empty(min(matches, len(allowed)) + 1, np.uint32)
-        blocks = blocks[: _occupied_blocks(bitmap, blocks)]
+        blocks = blocks[: _occupied_blocks(allowed, blocks)]
         _scan_whole(shortlist, query, segment, allowed, blocks, spare)
     else:
         nearness, order = np.empty(len(lists)), np.empty(2 * len(lists) + 2, np.uint32)

@@ -10,8 +10,8 @@ from recalld_kernels.jit import helper
 from recalld_kernels.layout import WORD, Floats, Indices, Integers, Reals
 from recalld_kernels.rotation import rotate
 
-QUERY_BITS = 4
-QUERY_VARIANCE = 0.0117  # What four bits leave unsaid of a unit vector.
+QUERY_BITS = 3
+QUERY_VARIANCE = 0.039  # What three bits leave unsaid of a unit vector.
 
 
 class Query(NamedTuple):

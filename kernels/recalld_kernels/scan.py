@@ -44,15 +44,14 @@ def fetch_block(segment: Columns, words: int, block: int) -> None:
 def _sign_products(query: Query, signs: Integers, block: int) -> Any:
     """q.signs for a block's rows, in units of the query's scale, by Hamming distances."""
     words = len(query.vector) // WORD
-    eights = fours = twos = ones = simd.zeros(np.int64, BLOCK)
+    fours = twos = ones = simd.zeros(np.int64, BLOCK)
     for word in range(words):
         bits = simd.load(signs, (block * words + word) * BLOCK, BLOCK)
-        eights += simd.popcount(bits ^ simd.at(query.planes, word))
-        fours += simd.popcount(bits ^ simd.at(query.planes, words + word))
-        twos += simd.popcount(bits ^ simd.at(query.planes, 2 * words + word))
-        ones += simd.popcount(bits ^ simd.at(query.planes, 3 * words + word))
-    distances = simd.convert(eights * 8 + fours * 4 + twos * 2 + ones, np.int32)
-    return simd.convert(distances, np.float32) * -1.0 + 7.5 * len(query.vector)
+        fours += simd.popcount(bits ^ simd.at(query.planes, word))
+        twos += simd.popcount(bits ^ simd.at(query.planes, words + word))
+        ones += simd.popcount(bits ^ simd.at(query.planes, 2 * words + word))
+    distances = simd.convert(fours * 4 + twos * 2 + ones, np.int32)
+    return simd.convert(distances, np.float32) * -1.0 + 3.5 * len(query.vector)
 
 
 @inline
@@ -72,7 +71,8 @@ def scan_block(
     scales = simd.load(segment.factors, 2 * block * BLOCK, BLOCK)
     biases = simd.load(segment.factors, (2 * block + 1) * BLOCK, BLOCK)
     hopes = products * scales + biases + visit.nearness
-    lanes &= simd.at_least(hopes, min(least / freshness, 1e30) if least > 0.0 else least)
+    # Too faint a freshness would round to zero in float32.
+    lanes &= simd.at_least(hopes * (max(freshness, 1e-30) if least > 0.0 else 1.0), least)
     if not lanes:
         return False
     simd.store(spare, 0, hopes)

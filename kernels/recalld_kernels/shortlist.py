@@ -41,8 +41,8 @@ _SIGHTING = np.dtype([("merit", np.float64), ("visit", np.int32), ("freshness", 
 
 # Rows gather before they are refined, so that the best go first and spare most of the others.
 # That matters most while there is no cutoff yet.
-_FIRST_BATCH = 512
-_BATCH = 96
+_FIRST_BATCH = 320
+_BATCH = 64
 _AHEAD = 4  # How many rows ahead their codes are fetched.
 
 
