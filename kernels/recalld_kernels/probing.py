@@ -191,7 +191,7 @@ def search_segment(
     bitmap, matches = select(segment, program)
     if not matches:
         return
-    allowed, spare, lists = bitmap.view(np.uint8), np.empty(BLOCK, np.float32), segment.lists
+    allowed, spare, lists = bitmap.view(np.uint8), np.empty(2 * BLOCK, np.float32), segment.lists
     if miss == 0.0 or not len(segment.calibration) or matches <= _WHOLE_SCAN * len(lists):
         blocks = np.empty(min(matches, len(allowed)) + 1, np.uint32)
         blocks = blocks[: _occupied_blocks(allowed, blocks)]

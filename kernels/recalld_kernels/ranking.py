@@ -16,6 +16,7 @@ FOUND = np.dtype(
         ("cosine", np.float64),
         ("weight", np.float64),
         ("error", np.float64),  # The standard deviation of the cosine.
+        ("scan_error", np.float64),  # That of its estimate from the signs alone.
         ("observed", np.int64),
         ("digest", np.uint64),
         ("part", np.int64),
@@ -114,8 +115,23 @@ def rescore(found: Records, originals: Floats, positions: Integers, query: Float
 
 
 @inline
-def _spread(row: Any) -> float:
-    return np.float64(row.error * (row.weight if row.cosine > 0.0 else 1.0))
+def _weighted(row: Any, error: float) -> float:
+    return np.float64(error * (row.weight if row.cosine > 0.0 else 1.0))
+
+
+@inline
+def _chance_beyond(deviations: float) -> float:
+    return math.erfc(deviations / math.sqrt(2.0)) / 2
+
+
+@loop
+def scan_risk(best: Records, cutoff: float, optimism: float) -> float:
+    """The share of rows like these that the scan can be expected to have dropped."""
+    risk = 0.0
+    for i in range(len(best)):
+        lead = merit(best[i].cosine, best[i].weight) - cutoff
+        risk += _chance_beyond(optimism + lead / _weighted(best[i], best[i].scan_error))
+    return risk / max(len(best), 1)
 
 
 @loop
@@ -131,8 +147,7 @@ def is_settled(best: Records, k: int, miss: float) -> bool:
     for i in range(min(k, len(best) - k)):
         inside, outside = best[k - 1 - i], best[k + i]
         gap = merit(inside.cosine, inside.weight) - merit(outside.cosine, outside.weight)
-        swaps += (
-            math.erfc(gap / (math.sqrt(2.0) * math.hypot(_spread(inside), _spread(outside)))) / 2
-        )
+        spread = math.hypot(_weighted(inside, inside.error), _weighted(outside, outside.error))
+        swaps += _chance_beyond(gap / spread)
     # With a small k most queries fall well under any limit, so it can be the whole allowance.
     return swaps <= min(miss * k, 0.4 * miss * k + 0.3)

@@ -76,6 +76,7 @@ def scan_block(
     if not lanes:
         return False
     simd.store(spare, 0, hopes)
+    simd.store(spare, BLOCK, scales * visit.slack)
     tally = shortlist.tally[0]
     count = tally.pending
     while lanes:
@@ -88,6 +89,7 @@ def scan_block(
             spare[lane],
             freshness,
         )
+        entry.slack = spare[BLOCK + lane]
         entry.nearness, entry.distance = visit.nearness, visit.distance
         shortlist.promise[count] = merit(np.float64(spare[lane]), freshness)
         count += int(visit.start <= row < visit.stop)  # Lists share the blocks at their ends.

@@ -17,12 +17,13 @@ from recalld_kernels.layout import (
 )
 from recalld_kernels.probing import search_segment
 from recalld_kernels.query import prepare
-from recalld_kernels.ranking import is_settled, ranked
+from recalld_kernels.ranking import is_settled, ranked, scan_risk
 from recalld_kernels.rotation import ROTATION
-from recalld_kernels.shortlist import new_shortlist, prune
+from recalld_kernels.shortlist import cutoff, new_shortlist, prune
 from recalld_kernels.terms import PROGRAM
 from recalld_kernels.weights import DECAYS
 
+_LEADERS = 5  # With fewer, every hit would be right at the cutoff.
 _SIGHTINGS = 48  # Enough that a share of them is a usable count.
 
 
@@ -53,7 +54,7 @@ def search(
         # The scan's risk falls on rows near the cutoff. In a crowd, that is all of the top k.
         query = prepare(vector, rotation, decays, now, miss / 8 if crowded else miss)
         margin = query.optimism if miss else math.sqrt(len(query.vector))
-        shortlist = new_shortlist(k, max(_SIGHTINGS, 2 * k), capacity, margin)
+        shortlist = new_shortlist(max(k, _LEADERS), max(_SIGHTINGS, 2 * k), capacity, margin)
         for index in range(len(segments)):
             segment = columns_at(segments, index)
             search_segment(shortlist, query, segment, program, miss, len(segment.rows) / total_rows)
@@ -61,9 +62,10 @@ def search(
         found = shortlist.found[: shortlist.tally[0].found]
         if shortlist.tally[0].overflowed:
             capacity *= 16
-        elif not miss or crowded:
+        elif not miss:
             return found, False
-        elif len(found) <= 2 * k:
+        else:
             best = ranked(found)
-            return (best[:k], True) if is_settled(best, k, miss) else (found, False)
-        crowded = True
+            if crowded or scan_risk(best[:k], cutoff(shortlist), query.optimism) <= miss / 2:
+                return (best[:k], True) if is_settled(best, k, miss) else (found, False)
+            crowded = True

@@ -24,6 +24,7 @@ _PENDING = np.dtype(
         ("freshness", np.float32),
         ("nearness", np.float32),  # q.c
         ("distance", np.float32),  # |q - c|
+        ("slack", np.float32),  # How much of the hope is optimism.
     ]
 )
 _TALLY = np.dtype(
@@ -145,6 +146,7 @@ def _refine_row(shortlist: Shortlist, query: Query, segment: Columns, pending: A
     if not _may_place(shortlist, entry):
         return
     entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
+    entry.scan_error = pending.slack / query.optimism + 1e-6
     entry.part, entry.row = row.part, pending.row
     least = merit(entry.cosine - tally.margin * entry.error, entry.weight)
     if least > cutoff(shortlist):

@@ -1,5 +1,6 @@
 """`recalld serve`."""
 
+import gc
 import logging
 import signal
 import sys
@@ -43,6 +44,7 @@ def serve(
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
     sys.setswitchinterval(0.0002)
+    gc.freeze()  # Or every full collection would walk all that Numba has loaded.
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

@@ -1,7 +1,9 @@
 """Writing memories: validate, embed, then commit."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 
@@ -74,19 +76,19 @@ class Writer:
         return count
 
     def _write_all(self, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
-        for step, memories in enumerate(_steps(spool)):
-            resolve = self._writing(team, memories, embedded)
-            try:
-                team.stage(resolve, _step_id(request_id, step), Deadline())
-            except ConflictError as error:
-                raise ConflictError(
-                    f"{error} The {step * _STEP} rows before were written."
-                ) from None
-            if (step + 1) * _STEP % merging.FOLDED_ROWS == 0:
+        steps = enumerate(_steps(spool))
+        while batch := list(islice(steps, merging.FOLDED_ROWS // _STEP)):
+            with _collector_paused():
+                for step, memories in batch:
+                    resolve = self._writing(team, memories, embedded)
+                    try:
+                        team.stage(resolve, _step_id(request_id, step), Deadline())
+                    except ConflictError as error:  # With a write made since the rehearsal.
+                        raise ConflictError(f"{error} {step * _STEP} rows were written.") from None
                 team.finish()
-                self._node.merger.attend_to(team)
-                while merging.tail_rows(team.index.view) > _BACKLOG and team.merge():
-                    pass  # Back-pressure: the loader waits for the index, or builds it.
+            self._node.merger.attend_to(team)
+            while merging.tail_rows(team.index.view) > _BACKLOG and team.merge():
+                pass  # Back-pressure: the loader waits for the index, or builds it.
 
     def _writing(self, team: Team, memories: Sequence[Memory], embedded: bool) -> Resolve:
         dimension = dimension_of(memories[0])
@@ -102,6 +104,19 @@ class Writer:
 def _steps(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
     rest = iter(memories)
     return iter(lambda: list(islice(rest, _STEP)), [])
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch makes many objects and no cycles. Collecting among them would take a sixth of a
+    load's time, in pauses that stop every reader."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _step_id(request_id: str, step: int) -> str:
