@@ -1,0 +1,80 @@
+from contextlib import ExitStack, closing
+from uuid import uuid4
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+import recalld
+from tests.embedding.conftest import serve_http  # noqa: F401
+from tests.harness import Clock, Store
+from tests.network import CONNECT, Server, Stub
+
+# The same examples on every run. `--hypothesis-profile=explore` looks for new ones, and shrinks
+# those that fail, which can take minutes.
+_UNTIMED = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "repeatable", _UNTIMED, derandomize=True, max_examples=30, phases=[Phase.generate]
+)
+settings.register_profile("explore", _UNTIMED, derandomize=False, max_examples=400)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture
+def store(tmp_path):
+    """A store of the test's own, with a clock that it can move."""
+    store = Store(tmp_path / "data")
+    yield store
+    store.db.close()
+
+
+@pytest.fixture(scope="session")
+def shared_db(tmp_path_factory):
+    """Its clock stands at START."""
+    with recalld.open(tmp_path_factory.mktemp("shared"), clock=Clock()) as db:
+        yield db
+
+
+@pytest.fixture
+def team(shared_db):
+    """An empty team."""
+    return shared_db.team(uuid4().hex)
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Server(tmp_path / "served")
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def stub(server):
+    with closing(Stub(server.address)) as stub:
+        yield stub
+
+
+@pytest.fixture(params=CONNECT)
+def connect(request):
+    """`recalld.connect`, and then its async twin."""
+    return CONNECT[request.param]
+
+
+@pytest.fixture(scope="session")
+def every_db(shared_db, tmp_path_factory):
+    with ExitStack() as stack:
+        server = Server(tmp_path_factory.mktemp("served"))
+        stack.callback(server.stop)
+        clients = {name: stack.enter_context(way(server.address)) for name, way in CONNECT.items()}
+        yield {"embedded": shared_db} | clients
+
+
+@pytest.fixture(params=["embedded", *CONNECT])
+def any_db(request, every_db):
+    """A client of each kind in turn."""
+    return every_db[request.param]
+
+
+@pytest.fixture
+def any_team(any_db):
+    """An empty team, through each kind of client in turn."""
+    return any_db.team(uuid4().hex)

@@ -1,0 +1,103 @@
+"""A store and its clock, and the means to stop a thread at a chosen point."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from unittest import mock
+
+import recalld
+from tests.data import START
+
+PATIENCE = 60  # Seconds. Only a test that is failing waits this long.
+
+
+class Clock:
+    def __init__(self):
+        self.now = START
+
+    def __call__(self):
+        return self.now
+
+
+class Store:
+    """An embedded store that can be closed and opened again."""
+
+    def __init__(self, folder, **options):
+        self.folder, self.clock = folder, Clock()
+        self._open(options)
+
+    @property
+    def team(self):
+        return self.db.team("platform")
+
+    def segment_files(self):
+        return sorted(self.folder.glob("segments/*/*"))
+
+    @contextmanager
+    def closed(self, **options):
+        """Afterwards it is open again, with these options of `recalld.open`."""
+        self.db.close()
+        yield
+        self._open(options)
+
+    def reopen(self, **options):
+        self.db.close()
+        self._open(options)
+
+    def at_each_stage(self):
+        """The team as it stands, then after a merge, then after a restart."""
+        yield self.team
+        self.team.optimize()
+        yield self.team
+        self.reopen()
+        yield self.team
+
+    def _open(self, options):
+        self.db = recalld.open(self.folder, clock=self.clock, **options)
+
+
+def at_once(*tasks):
+    """Run each task in a thread of its own, all starting together. Return their results."""
+    start = threading.Barrier(len(tasks))
+
+    def run(task):
+        start.wait(PATIENCE)
+        return task()
+
+    with ThreadPoolExecutor(len(tasks)) as threads:
+        return list(threads.map(run, tasks))
+
+
+def spying_on(owner, name):
+    return mock.patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
+
+
+@contextmanager
+def paused(task, owner, name, *, after=False):
+    """Start the task, and hold the first call of `owner.name` for as long as the block runs.
+
+    The call is held on its way in, or with `after` on its way out. Gives the task's future, which
+    is done once the block has ended.
+    """
+    function, first = getattr(owner, name), threading.Lock()
+    reached, released = threading.Event(), threading.Event()
+
+    def hold():
+        if first.acquire(blocking=False):
+            reached.set()
+            released.wait(PATIENCE)
+
+    def held(*args, **kwargs):
+        if not after:
+            hold()
+        result = function(*args, **kwargs)
+        hold()
+        return result
+
+    with mock.patch.object(owner, name, held), ThreadPoolExecutor(1) as thread:
+        try:
+            future = thread.submit(task)
+            assert reached.wait(PATIENCE), f"{name} was never called"
+            yield future
+        finally:
+            released.set()

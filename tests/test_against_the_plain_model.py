@@ -1,0 +1,207 @@
+"""Any sequence of calls leaves the engine and its plain twin with the same answers."""
+
+import shutil
+import tempfile
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from recalld import ConflictError, Decay
+from tests.data import DAY, START, scattered, table_of_rows
+from tests.harness import Store
+from tests.plain.recall import ranking
+from tests.plain.storage import DEFAULTS, PlainTeam
+
+# Few values of each, so that ids, keys and vectors collide often.
+VECTORS = scattered(24, dimension=20)
+IDS = st.sampled_from(["a", "b", "c", "d"])
+USERS = st.sampled_from(["", "ada", "kim"])
+TASKS = st.sampled_from(["", "t7", "t8"])
+KEYS = st.sampled_from(["plan", "city"])
+PICKS = st.integers(0, len(VECTORS) - 1)
+TIMES = st.sampled_from([-400, -30, -1, 0, 9]).map(lambda days: START + days * DAY)
+
+FIELDS = {
+    "user": USERS,
+    "task": TASKS,
+    "text": st.sampled_from(["Staging runs Postgres 16", "数据库"]),
+    "kind": st.sampled_from(["fact", "preference", "constraint", "event", "summary"]),
+    "source": st.sampled_from(["verified", "observed", "inferred", "synthetic"]),
+    "confidence": st.sampled_from([0.0, 0.37, 1.0]),
+    "pinned": st.booleans(),
+    "observed_at": TIMES,
+    "ttl": st.sampled_from([DAY, 30 * DAY]),
+    "metadata": st.fixed_dictionaries({"n": st.integers(0, 3)}),
+}
+FILTERS = st.sampled_from(
+    [
+        {"metadata.n": {"$gte": 2}},
+        {"metadata.n": {"$ne": 1}},
+        {"key": "plan"},
+        {"$or": [{"kind": "event"}, {"version": {"$gt": 1}}]},
+        {"observed_at": {"$lt": START}},
+    ]
+)
+REACHES = st.one_of(st.fixed_dictionaries({"user": USERS}), st.just({"all_users": True}))
+DECAYS = st.sampled_from([True, False, Decay(7 * DAY, 0.0), Decay(30 * DAY), Decay(floor=0.5)])
+COMPARED = [*DEFAULTS, "observed_at", "recorded_at", "version"]
+
+
+def writes(**required):
+    vectors = st.lists(PICKS, min_size=1, max_size=3).map(lambda picks: VECTORS[picks])
+    return st.fixed_dictionaries({"vector": vectors, **required}, optional=FIELDS)
+
+
+@st.composite
+def scopes(draw, **required):
+    optional = {
+        name: s for name, s in {"task": TASKS, "where": FILTERS}.items() if name not in required
+    }
+    return draw(REACHES) | draw(st.fixed_dictionaries(required, optional=optional))
+
+
+NAMED_WRITES = writes(id=IDS) | writes(id=IDS, key=KEYS)
+
+
+def fields_of(memory):
+    fields = memory if isinstance(memory, dict) else memory.to_dict()
+    return {name: fields[name] for name in COMPARED}
+
+
+class EngineAndTwin(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.store = Store(Path(tempfile.mkdtemp()))
+        self.twin = PlainTeam(self.store.clock)
+        self.view = {"scope": {"all_users": True}, "query": VECTORS[0], "k": 5, "decay": True}
+
+    def teardown(self):
+        self.store.db.close()
+        shutil.rmtree(self.store.folder)
+
+    @initialize(size=st.sampled_from([40, 70, 3]), merged=st.booleans())
+    def begin(self, size, merged):
+        self.load_many(first=0, size=size, user="")
+        if merged:
+            self.merge()
+
+    @rule(fields=writes() | writes(key=KEYS))
+    def write_without_an_id(self, fields):
+        written = self.store.team.remember(**fields)
+        assert fields_of(written) == fields_of(self.twin.remember(written.id, **fields))
+
+    @rule(fields=NAMED_WRITES)
+    def write_by_id(self, fields):
+        try:
+            expected = self.twin.remember(**fields)
+        except ConflictError:
+            with pytest.raises(ConflictError):
+                self.store.team.remember(**fields)
+        else:
+            assert fields_of(self.store.team.remember(**fields)) == fields_of(expected)
+
+    @rule(rows=st.lists(NAMED_WRITES, min_size=1, max_size=5))
+    def load(self, rows):
+        try:
+            expected = self.twin.load(rows)
+        except ConflictError:
+            with pytest.raises(ConflictError):
+                self.store.team.load(table_of_rows(rows))
+        else:
+            assert self.store.team.load(table_of_rows(rows)) == expected
+
+    @rule(first=st.integers(0, 40), size=st.integers(1, 40), user=USERS)
+    def load_many(self, first, size, user):
+        rows = [
+            {"id": f"m{n}", "vector": vector, "user": user, "metadata": {"n": n % 4}}
+            | {"observed_at": START - 5 * n * DAY}
+            for n, vector in enumerate(scattered(size, VECTORS.shape[1], seed=first + 1), first)
+        ]
+        self.load(rows)
+
+    @precondition(lambda self: self.twin.memories)
+    @rule(pick=st.integers(0, 99), scope=scopes())
+    def forget_by_id(self, pick, scope):
+        _, id = list(self.twin.memories)[~pick % len(self.twin.memories)]
+        assert self.store.team.forget(id, **scope) == self.twin.forget(id, **scope)
+
+    @rule(scope=scopes(where=FILTERS))
+    def forget_by_filter(self, scope):
+        assert self.store.team.forget(**scope) == self.twin.forget(**scope)
+
+    @rule(pause=st.sampled_from([DAY - timedelta(microseconds=1), DAY, 29 * DAY]))
+    def let_time_pass(self, pause):
+        self.store.clock.now += pause
+
+    @rule()
+    def merge(self):
+        self.store.team.optimize()
+
+    @rule(shards=st.integers(1, 4), budget=st.sampled_from([0, 1, 3000, 1 << 30]))
+    def configure(self, shards, budget):
+        self.store.team.configure(shards=shards, memory_budget=budget)
+
+    @rule()
+    def reopen(self):
+        self.store.reopen()
+
+    @rule(pick=st.integers(0, 3), harm=st.sampled_from(["delete", "truncate", "flip a bit"]))
+    def harm_a_segment_file(self, pick, harm):
+        with self.store.closed():
+            for path in self.store.segment_files()[pick::2]:
+                content = bytearray(path.read_bytes())
+                path.unlink()
+                content[len(content) // 2] ^= 1
+                if harm != "delete":
+                    path.write_bytes(content[:100] if harm == "truncate" else content)
+
+    @precondition(lambda self: len(self.twin.memories) % 3 == 0)  # Or few teams would grow old.
+    @rule()
+    def drop(self):
+        self.store.team.drop()
+        self.twin.memories.clear()
+
+    @rule(scope=scopes(), pick=PICKS, k=st.sampled_from([1, 3, 10, 200]), decay=DECAYS)
+    def look_elsewhere(self, scope, pick, k, decay):
+        self.view = {"scope": scope, "query": VECTORS[pick], "k": k, "decay": decay}
+
+    @invariant()
+    def list_and_count_agree(self):
+        for scope in ({"all_users": True}, self.view["scope"]):
+            expected = self.twin.list(**scope)
+            listed = self.store.team.list(page_size=16, **scope)
+            assert list(map(fields_of, listed)) == list(map(fields_of, expected))
+            assert self.store.team.count(**scope) == len(expected)
+
+    @invariant()
+    def get_agrees(self):
+        user = self.view["scope"].get("user", "ada")
+        for id in "abcd":
+            found, expected = self.store.team.get(id, user=user), self.twin.get(id, user)
+            assert (found and fields_of(found)) == (expected and fields_of(expected))
+            if found:
+                assert np.array_equal(np.atleast_2d(found.vector), expected["vector"])
+
+    @invariant()
+    def recall_agrees(self):
+        scope, query, k, decay = self.view.values()
+        expected = ranking(self.twin.list(**scope), query, self.store.clock(), decay)
+        scores = {(each.memory["user"], each.memory["id"]): each.score for each in expected}
+        asked = {"vector": query, "k": k, "decay": decay, **scope}
+
+        exact = self.store.team.recall(**asked, recall_target=1)
+        assert [(hit.user, hit.id) for hit in exact] == list(scores)[:k]
+        assert [hit.score for hit in exact] == pytest.approx(list(scores.values())[:k], rel=1e-9)
+
+        close = {(hit.user, hit.id): hit.score for hit in self.store.team.recall(**asked)}
+        assert len(close) == len(exact)
+        assert close == pytest.approx({name: scores[name] for name in close}, abs=0.02)
+
+
+TestEngineAndTwin = EngineAndTwin.TestCase
+TestEngineAndTwin.settings = settings(stateful_step_count=30)
