@@ -77,7 +77,7 @@ def paused(task, owner, name, *, after=False):
     """Start the task, and hold the first call of `owner.name` for as long as the block runs.
 
     The call is held on its way in, or with `after` on its way out. Gives the task's future, which
-    is done once the block has ended.
+    is done once the block has ended, and whose `resume()` lets the call go on sooner.
     """
     function, first = getattr(owner, name), threading.Lock()
     reached, released = threading.Event(), threading.Event()
@@ -97,6 +97,7 @@ def paused(task, owner, name, *, after=False):
     with mock.patch.object(owner, name, held), ThreadPoolExecutor(1) as thread:
         try:
             future = thread.submit(task)
+            future.resume = released.set
             assert reached.wait(PATIENCE), f"{name} was never called"
             yield future
         finally:

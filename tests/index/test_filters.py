@@ -1,3 +1,4 @@
+import sys
 from datetime import timedelta, timezone
 from uuid import uuid4
 
@@ -125,10 +126,11 @@ def test_every_awkward_scalar_compares_rightly_with_every_other(team):
     agree(team, rows, [{"metadata.a": condition} for condition in conditions])
 
 
-def test_integers_too_large_for_a_float_keep_their_order(team):
-    values = [sign * (10**400 + n) for sign in (1, -1) for n in range(4)] + [1e308, -1e308]
+def test_integers_too_large_for_a_float_are_told_apart_and_lie_beyond_every_float(team):
+    values = [sign * (10**400 + n) for sign in (1, -1) for n in range(2)]
     rows = [{"metadata": {"a": value}} for value in values]
-    agree(team, rows, [{"metadata.a": condition} for condition in comparisons(values, values)])
+    conditions = comparisons(values, ordered=[sys.float_info.max, -sys.float_info.max])
+    agree(team, rows, [{"metadata.a": condition} for condition in conditions])
 
 
 @pytest.mark.parametrize(
