@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ IDS = st.sampled_from(["a", "b", "c", "d"])
 USERS = st.sampled_from(["", "ada", "kim"])
 TASKS = st.sampled_from(["", "t7", "t8"])
 KEYS = st.sampled_from(["plan", "city"])
-PICKS = st.integers(0, len(VECTORS) - 1)
+POINTS = st.integers(0, len(VECTORS) - 1).map(lambda pick: VECTORS[pick])
 TIMES = st.sampled_from([-400, -30, -1, 0, 9]).map(lambda days: START + days * DAY)
 
 FIELDS = {
@@ -53,7 +54,7 @@ COMPARED = [*DEFAULTS, "observed_at", "recorded_at", "version"]
 
 
 def writes(**required):
-    vectors = st.lists(PICKS, min_size=1, max_size=3).map(lambda picks: VECTORS[picks])
+    vectors = st.lists(POINTS, min_size=1, max_size=3)
     return st.fixed_dictionaries({"vector": vectors, **required}, optional=FIELDS)
 
 
@@ -65,7 +66,17 @@ def scopes(draw, **required):
     return draw(REACHES) | draw(st.fixed_dictionaries(required, optional=optional))
 
 
+class Probe(NamedTuple):
+    """What is read after each step."""
+
+    scope: dict
+    query: np.ndarray
+    k: int
+    decay: Decay | bool
+
+
 NAMED_WRITES = writes(id=IDS) | writes(id=IDS, key=KEYS)
+PROBES = st.builds(Probe, scopes(), POINTS, st.sampled_from([10, 1, 3, 200]), DECAYS)
 
 
 def fields_of(memory):
@@ -78,14 +89,14 @@ class EngineAndTwin(RuleBasedStateMachine):
         super().__init__()
         self.store = Store(Path(tempfile.mkdtemp()))
         self.twin = PlainTeam(self.store.clock)
-        self.view = {"scope": {"all_users": True}, "query": VECTORS[0], "k": 5, "decay": True}
 
     def teardown(self):
         self.store.db.close()
         shutil.rmtree(self.store.folder)
 
-    @initialize(size=st.sampled_from([40, 70, 3]), merged=st.booleans())
-    def begin(self, size, merged):
+    @initialize(size=st.sampled_from([40, 70, 3]), merged=st.booleans(), probe=PROBES)
+    def begin(self, size, merged, probe):
+        self.probe = probe
         self.load_many(first=0, size=size, user="")
         if merged:
             self.merge()
@@ -119,7 +130,7 @@ class EngineAndTwin(RuleBasedStateMachine):
     def load_many(self, first, size, user):
         rows = [
             {"id": f"m{n}", "vector": vector, "user": user, "metadata": {"n": n % 4}}
-            | {"observed_at": START - 5 * n * DAY}
+            | {"observed_at": START - 5 * n * DAY, "ttl": DAY if n % 5 == 0 else None}
             for n, vector in enumerate(scattered(size, VECTORS.shape[1], seed=first + 1), first)
         ]
         self.load(rows)
@@ -166,13 +177,13 @@ class EngineAndTwin(RuleBasedStateMachine):
         self.store.team.drop()
         self.twin.memories.clear()
 
-    @rule(scope=scopes(), pick=PICKS, k=st.sampled_from([1, 3, 10, 200]), decay=DECAYS)
-    def look_elsewhere(self, scope, pick, k, decay):
-        self.view = {"scope": scope, "query": VECTORS[pick], "k": k, "decay": decay}
+    @rule(probe=PROBES)
+    def look_elsewhere(self, probe):
+        self.probe = probe
 
     @invariant()
     def list_and_count_agree(self):
-        for scope in ({"all_users": True}, self.view["scope"]):
+        for scope in ({"all_users": True}, self.probe.scope):
             expected = self.twin.list(**scope)
             listed = self.store.team.list(page_size=16, **scope)
             assert list(map(fields_of, listed)) == list(map(fields_of, expected))
@@ -180,7 +191,7 @@ class EngineAndTwin(RuleBasedStateMachine):
 
     @invariant()
     def get_agrees(self):
-        user = self.view["scope"].get("user", "ada")
+        user = self.probe.scope.get("user", "ada")
         for id in "abcd":
             found, expected = self.store.team.get(id, user=user), self.twin.get(id, user)
             assert (found and fields_of(found)) == (expected and fields_of(expected))
@@ -189,7 +200,7 @@ class EngineAndTwin(RuleBasedStateMachine):
 
     @invariant()
     def recall_agrees(self):
-        scope, query, k, decay = self.view.values()
+        scope, query, k, decay = self.probe
         expected = ranking(self.twin.list(**scope), query, self.store.clock(), decay)
         scores = {(each.memory["user"], each.memory["id"]): each.score for each in expected}
         asked = {"vector": query, "k": k, "decay": decay, **scope}

@@ -1,9 +1,9 @@
 """The wire contract, through plain stubs."""
 
-import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
+from queue import SimpleQueue
 
 import grpc
 import pytest
@@ -13,9 +13,11 @@ from recalld.model import limits, wire
 from recalld.model.clock import Deadline
 from recalld.node.service import Service
 from recalld.node.space import Space
+from recalld.node.spool import Spool
 from recalld.v1 import recalld_pb2 as pb
 from tests.data import QUERY, ids
 from tests.harness import PATIENCE, paused, spying_on
+from tests.network import Stub
 
 TEAM, VECTOR = "platform", QUERY.tobytes()
 COUNT = pb.CountRequest(team=TEAM)
@@ -139,20 +141,18 @@ def test_a_load_that_ends_short_of_its_total_writes_nothing(stub):
 
 
 @pytest.mark.parametrize("ending", ["cancelled", "disconnected"])
-@pytest.mark.parametrize("waiting", [False, True], ids=["server busy", "server waiting for more"])
-def test_a_load_that_is_abandoned_midway_writes_nothing(server, stub, ending, waiting):
-    abandoned = threading.Event()
-
-    def stream():
-        yield rows(3)
-        abandoned.wait(PATIENCE)
-
-    with paused(partial(stub.Load.future, stream()), Space, "embed_missing") as started:
-        if waiting:
-            started.resume()
-            stub.Count(COUNT)  # A round trip, in which the load goes back to its stream.
-        (started.result().cancel if ending == "cancelled" else stub.close)()
-        abandoned.set()
+def test_a_load_that_is_abandoned_midway_writes_nothing(server, ending):
+    # gRPC may show a server the end of the stream before the cancellation, so try many times.
+    for _ in range(80):
+        outbox = SimpleQueue()
+        outbox.put(rows(1))
+        with closing(Stub(server.address)) as stub:
+            with paused(partial(stub.Load.future, iter(outbox.get, None)), Spool, "add") as started:
+                load = started.result()
+            stub.Count(COUNT)  # A round trip, in which the server goes back to wait for more.
+            if ending == "cancelled":
+                load.cancel()
+        outbox.put(None)
     assert final_count(server) == 0
 
 
