@@ -134,9 +134,9 @@ def test_a_write_whose_deadline_passes_before_its_commit_is_not_applied(server, 
     assert final_count(server) == 0
 
 
-def test_a_load_that_ends_short_of_its_total_writes_nothing(stub):
-    with failing_with(StatusCode.INVALID_ARGUMENT, "announced 601"):
-        stub.Load(iter([rows(600, total=601)]))
+def test_a_load_that_ends_before_its_last_message_writes_nothing(stub):
+    with failing_with(StatusCode.INVALID_ARGUMENT, 'marked "last"'):
+        stub.Load(iter([rows(600, last=False)]))
     assert stub.Count(COUNT).count == 0
 
 

@@ -103,7 +103,7 @@ class Attempts:
 
     def _encode_each(self) -> Iterator[bytes]:
         # gRPC would log an error raised here, and report only that the call was cancelled. A stream
-        # that ends short of its announced total writes nothing.
+        # that ends before its last message writes nothing.
         try:
             yield from map(_encode, self._request)
         except Exception as error:

@@ -27,7 +27,6 @@ class LoadStream:
             limits.check_choice("a column", name, known)
             if names.count(name) > 1:
                 raise InvalidArgumentError(f'the table has two columns named "{name}".')
-        first.total = len(self._table)
         self._first = first
 
     def __iter__(self) -> Iterator[pb.LoadRequest]:
@@ -37,6 +36,7 @@ class LoadStream:
             for piece in _pieces(batch):
                 yield _request(piece, row)
                 row += len(piece)
+        yield pb.LoadRequest(last=True)
 
 
 def _pieces(batch: Any) -> Iterator[Any]:

@@ -60,9 +60,9 @@ class Writer:
                     keyed = keyed or any(memory.key and memory.id for memory in memories)
                     count += len(memories)
                 spool.add(request)
-            if first.total not in (0, count):
+            if not request.last:
                 raise InvalidArgumentError(
-                    f"the load announced {first.total} rows, but had {count}."
+                    'the load ended with no message marked "last", so nothing was written.'
                 )
             if keyed and team.result_of(_step_id(first.request_id, 0)) is None:
                 _rehearse(team.index.view.ledger, spool)

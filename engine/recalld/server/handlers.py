@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from recalld.model import wire
 from recalld.model.clock import Deadline
-from recalld.model.errors import InvalidArgumentError, RecalldError, UnavailableError
+from recalld.model.errors import InvalidArgumentError, RecalldError
 from recalld.node.service import Service
 from recalld.v1.recalld_pb2 import Answer, Call
 
@@ -49,26 +49,22 @@ class Handlers:
     def _handler(self, run: Callable[..., bytes], name: str) -> Callable[..., bytes]:
         def handle(request: Any, context: grpc.ServicerContext) -> bytes:
             try:
-                return run(name, request, Deadline.after(context.time_remaining()), context)
+                return run(name, request, Deadline.after(context.time_remaining()))
             except Exception as error:
                 context.set_trailing_metadata((wire.ANSWERED,))
                 context.abort(*_status(error))
 
         return handle
 
-    def _unary(self, name: str, raw: bytes, deadline: Deadline, _: object = None) -> bytes:
+    def _unary(self, name: str, raw: bytes, deadline: Deadline) -> bytes:
         deadline.check()
         response = getattr(self._service, name)(_parse(name, raw), deadline)
         return response.SerializeToString()  # type: ignore[no-any-return]
 
-    def _load(
-        self, name: str, raws: Iterator[bytes], deadline: Deadline, context: grpc.ServicerContext
-    ) -> bytes:
+    def _load(self, name: str, raws: Iterator[bytes], deadline: Deadline) -> bytes:
         def requests() -> Iterator[Any]:
-            with suppress(grpc.RpcError):
+            with suppress(grpc.RpcError):  # The client went away, before its last message.
                 yield from (_parse(name, raw) for raw in raws)
-            if not context.is_active():
-                raise UnavailableError("the load was cancelled, and nothing was written.")
 
         return self._service.Load(requests(), deadline).SerializeToString()
 
