@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import recalld
-from tests.embedding.conftest import serve_http  # noqa: F401
 from tests.harness import Clock, Store
 from tests.network import CONNECT, Server, Stub
 

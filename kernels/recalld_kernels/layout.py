@@ -54,6 +54,7 @@ LIST = np.dtype(
 CALIBRATION = np.dtype(
     [
         ("probes", np.float32),  # Lists to scan.
+        ("far_probes", np.float32),  # The same, for the best rows outside the nearest lists.
         ("reach", np.float32),  # What a far list's row adds to q.c, over radius x |q - c|.
     ]
 )

@@ -35,7 +35,7 @@ from recalld_kernels.weights import heaviest, merit
 # partly cover. tests/index/test_recall_target.py holds the whole to the target.
 _UNPROBED = 0.6
 _OUT_OF_REACH = 0.1
-_LATE = 1.8
+_LATE = 1.6
 
 NEAR_LISTS = 8  # These may hold a near copy of the query, so they are scanned to the end.
 _WHOLE_SCAN = 4  # With no more matches than this for each list, probing would save nothing.
@@ -51,6 +51,16 @@ def _calibrated(calibration: Records, miss: float) -> tuple[float, float]:
         low.probes + part * (high.probes - low.probes),
         low.reach + part * (high.reach - low.reach),
     )
+
+
+@inline
+def _share_beyond(calibration: Records, rank: int) -> float:
+    """Of the best rows outside the nearest lists, the share that lies past this rank."""
+    for i in range(1, len(calibration)):
+        low, high = calibration[i - 1].far_probes, calibration[i].far_probes
+        if high > rank:
+            return math.exp2(1 - i - max(rank - low, 0.0) / (high - low + 1e-9))
+    return 1e-9
 
 
 @loop
@@ -166,8 +176,10 @@ def _probe(
             next_check = rank * 1.15 + 1
             halfway = first_visit + rank // 2
             late, sources, typical = _survey(shortlist.sightings, halfway, shortlist.sorting)
-            # Sightings from a few clumps of near copies say little: then the cutoff must be high.
-            reach = _calibrated(segment.calibration, min(miss * (sources / 2.5) ** 3, 1.0))[1]
+            # Sightings from a few clumps of near copies say little. Then a better clump must be
+            # unlikely: to lie beyond this rank, or to reach the cutoff from there.
+            risk = miss * max((sources / 2.5) ** 3, 0.5) / _share_beyond(segment.calibration, rank)
+            reach = _calibrated(segment.calibration, risk)[1] if risk < 1.0 else -1e9
             usual_best = merit(visit.nearness + reach * widest * visit.distance, typical)
             if late <= _LATE * miss * share and usual_best < cutoff(shortlist):
                 # A few fresh rows among many old ones are too rare to show in that count.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from recalld.index import programs
-from recalld.index.segment import Segment, table_of
-from recalld_kernels.layout import CALIBRATION, Columns, Floats, Integers, Records
+from recalld.index.segment import Segment, table_of, to_bitmap
+from recalld_kernels.layout import CALIBRATION, Columns, Floats, Indices, Integers, Records
 from recalld_kernels.probing import NEAR_LISTS
 from recalld_kernels.ranking import rank
 from recalld_kernels.rotation import rotate_all, rotation_for
@@ -12,34 +12,42 @@ from recalld_kernels.search import search
 
 SAMPLE_QUERIES = 256
 _NEIGHBOURS = 10
-_DEPTH = 64  # Enough to hold ten neighbours from far lists too.
 _MISSES = 0.5 ** np.arange(16)
 _NO_DECAY = np.zeros((256, 2))
+_PLAIN_SEARCH = np.frombuffer(programs.EVERYTHING, np.uint8), _NO_DECAY, 0, _NEIGHBOURS + 1, 0.99
 
 
 def calibrate(columns: Columns, queries: Floats, serials: Integers) -> Records:
     """The CALIBRATION table. Columns without one are scanned whole, which gives the truth."""
-    segment, lists = Segment.of(columns), columns.lists
-    table, rotation = table_of([segment]), rotation_for(queries.shape[1])
-    everything = np.frombuffer(programs.EVERYTHING, np.uint8)
+    lists, rotation = columns.lists, rotation_for(queries.shape[1])
     centroids = columns.centroids.reshape(len(lists), -1) * lists["scale"][:, None]
     nearness = rotate_all(queries, rotation) @ centroids.T
-    list_ranks = (-nearness).argsort(axis=1).argsort(axis=1)
-    stops = lists["stop"].copy()
+    starts, stops = lists["start"].copy(), lists["stop"].copy()
 
-    probes, reaches = [], []
-    for query, serial, near, ranks in zip(queries, serials, nearness, list_ranks, strict=True):
-        found = rank(search(table, rotation, query, everything, _NO_DECAY, 0, _DEPTH, 0.99)[0])
-        found = found[found["serial"] != serial]
-        homes = stops.searchsorted(found["row"], side="right")
-        distances = np.sqrt(np.maximum(1 - 2 * near + lists["norm"], 0))
-        spans = np.maximum(lists["radius"] * distances, 1e-9)
-        reach = (found["cosine"] - near[homes]) / spans[homes]
-        probes.append(ranks[homes[:_NEIGHBOURS]] + 1)
-        reaches.append(reach[ranks[homes] >= NEAR_LISTS][:_NEIGHBOURS])
+    def neighbours(query: Floats, serial: int, live: Indices) -> tuple[Records, Integers]:
+        """The nearest live rows but the query's own, and their lists."""
+        segment = Segment.of(columns._replace(live=live))
+        found, _ = search(table_of([segment]), rotation, query, *_PLAIN_SEARCH)
+        found = rank(found)
+        found = found[found["serial"] != serial][:_NEIGHBOURS]
+        return found, stops.searchsorted(found["row"], side="right")
+
+    probes, far_probes, reaches = [], [], []
+    for query, serial, near in zip(queries, serials, nearness, strict=True):
+        order = (-near).argsort()
+        ranks = order.argsort() + 1
+        probes.append(ranks[neighbours(query, serial, columns.live)[1]])
+        is_far = np.ones(len(columns.rows), np.bool_)
+        for number in order[:NEAR_LISTS]:
+            is_far[starts[number] : stops[number]] = False
+        found, homes = neighbours(query, serial, to_bitmap(is_far))
+        far_probes.append(ranks[homes])
+        spans = lists["radius"] * np.sqrt(np.maximum(1 - 2 * near + lists["norm"], 0))
+        reaches.append((found["cosine"] - near[homes]) / np.maximum(spans[homes], 1e-9))
 
     calibration = np.empty(len(_MISSES), CALIBRATION)
     calibration["probes"] = _upper_quantiles(np.concatenate(probes), unknown=len(lists))
+    calibration["far_probes"] = _upper_quantiles(np.concatenate(far_probes), unknown=len(lists))
     calibration["reach"] = _upper_quantiles(np.concatenate(reaches), unknown=1.0)
     return calibration
 

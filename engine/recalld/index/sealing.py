@@ -21,7 +21,7 @@ _FLAT_ROWS = 4096  # Scanning this many costs no more than choosing among their 
 _LISTS_PER_ROOT = 1.6
 _SAMPLE_PER_LIST = 48
 _ITERATIONS = 6
-_CHUNK = 1024  # Rows read at once. Reading holds the GIL for part of the time.
+_CHUNK = 512  # Rows read at once. Reading holds the GIL for part of the time.
 
 
 def seal(

@@ -29,7 +29,7 @@ class Segment:
     def of(
         cls, columns: Columns, shard: tuple[int, int] | None = None, path: Path | None = None
     ) -> "Segment":
-        live_rows = int.from_bytes(columns.live.tobytes()).bit_count()
+        live_rows = int(np.bitwise_count(columns.live).sum())
         return cls(
             columns, np.array([locate(column) for column in columns]), live_rows, shard, path
         )

@@ -21,7 +21,7 @@ from recalld.storage.ledger import Ledger, MissingVersionError
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
 
-_STEP = 256  # Memories in one change of a load. Larger ones would hold the GIL from readers.
+_STEP = 128  # Memories in one change of a load. Larger ones would hold the GIL from readers.
 _BACKLOG = 2 * merging.LOADING.tail_rows
 
 
