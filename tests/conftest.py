@@ -1,4 +1,6 @@
+import threading
 from contextlib import ExitStack, closing
+from http.server import ThreadingHTTPServer
 from uuid import uuid4
 
 import pytest
@@ -77,3 +79,21 @@ def any_db(request, every_db):
 def any_team(any_db):
     """An empty team, through each kind of client in turn."""
     return any_db.team(uuid4().hex)
+
+
+@pytest.fixture
+def serve_http(monkeypatch):
+    """Start a loopback server with the given handler class, and return its URL."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    servers = []
+
+    def start(handler):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return f"http://127.0.0.1:{server.server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
