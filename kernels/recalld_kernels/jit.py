@@ -81,5 +81,6 @@ def writes(dtype: Any, dimensions: int = 1) -> Any:
     return reads(dtype, dimensions).copy(readonly=False)
 
 
+FLAG = types.boolean
 INTEGER = types.int64
 REAL = types.float64

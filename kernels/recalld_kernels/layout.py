@@ -27,17 +27,23 @@ ROW = np.dtype(
         ("ordinal", np.int64),  # The memory's place in the order of first writing.
         ("observed", np.int64),  # Microseconds since the epoch.
         ("digest", np.uint64),  # A hash of the vector, which tells exact copies.
-        ("trust", np.float64),
+        ("trust", np.float32),
         ("scale", np.float32),  # cosine = q.centroid + scale * q.code + bias
         ("bias", np.float32),
         ("noise", np.float32),  # The code's root mean square error.
         ("plane", np.uint32),  # Where the row's refinement planes start.
-        ("part", np.uint32),  # Which of the memory's vectors this is.
+        ("turn", np.uint32),  # Its entry in `turns`, or NO_TURN.
+        ("part", np.uint16),  # Which of the memory's vectors this is.
+        ("has_siblings", np.uint16),
         ("width", np.uint8),  # Refinement bits for each dimension.
         ("shelf", np.uint8),  # Which decay applies.
         ("tier", np.uint16),
     ]
 )
+
+# The first row of a memory that has a session. Turns are sorted by session, then ordinal.
+TURN = np.dtype([("session", np.int64), ("ordinal", np.int64), ("row", np.uint32)])
+NO_TURN = 0xFFFFFFFF
 
 # One inverted list. Its rows are consecutive, the freshest first.
 LIST = np.dtype(
@@ -76,6 +82,12 @@ class Columns(NamedTuple):
     term_starts: Indices
     postings: Indices  # For each term, its rows: listed, or as a bitmap if that is no longer.
     posting_starts: Indices
+    words: Bytes  # The same four for the texts' words. A row is listed once for each occurrence.
+    word_starts: Indices
+    occurrences: Indices
+    occurrence_starts: Indices
+    lengths: NDArray[np.uint16]  # [row]: how many words it has.
+    turns: Records
     live: Indices  # A bitmap of the rows that are current.
 
 
@@ -106,5 +118,11 @@ def columns_at(segments: Integers, index: int) -> Columns:
         array_at(entries[10, 0], entries[10, 1], np.uint32),
         array_at(entries[11, 0], entries[11, 1], np.uint32),
         array_at(entries[12, 0], entries[12, 1], np.uint32),
-        array_at(entries[13, 0], entries[13, 1], np.uint32),
+        array_at(entries[13, 0], entries[13, 1], np.uint8),
+        array_at(entries[14, 0], entries[14, 1], np.uint32),
+        array_at(entries[15, 0], entries[15, 1], np.uint32),
+        array_at(entries[16, 0], entries[16, 1], np.uint32),
+        array_at(entries[17, 0], entries[17, 1], np.uint16),
+        array_at(entries[18, 0], entries[18, 1], TURN),
+        array_at(entries[19, 0], entries[19, 1], np.uint32),
     )

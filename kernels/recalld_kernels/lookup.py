@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recalld_kernels.jit import INTEGER, kernel, reads, writes
+from recalld_kernels.jit import INTEGER, kernel, loop, reads, writes
 from recalld_kernels.layout import ROW, SEGMENTS, Bytes, Indices, Integers, Records, columns_at
 from recalld_kernels.terms import PROGRAM, list_rows, select
 
@@ -39,18 +39,25 @@ def count_rows(segments: Integers, program: Bytes) -> int:
     return count
 
 
+@loop
+def first_with_serial(rows: Records, by_serial: Indices, serial: int) -> int:
+    """Where in `by_serial` a version's rows start, or would."""
+    low, high = 0, len(rows)
+    while low < high:
+        middle = (low + high) // 2
+        if rows[by_serial[middle]].serial < serial:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
 @kernel(reads(ROW), reads(np.uint32), reads(np.int64), writes(np.uint32))
 def retire(rows: Records, by_serial: Indices, serials: Integers, live: Indices) -> int:
     """Clear the live bits of the rows that have these serials. Return how many were set."""
     cleared = 0
     for serial in serials:
-        low, high = 0, len(rows)
-        while low < high:
-            middle = (low + high) // 2
-            if rows[by_serial[middle]].serial < serial:
-                low = middle + 1
-            else:
-                high = middle
+        low = first_with_serial(rows, by_serial, serial)
         while low < len(rows) and rows[by_serial[low]].serial == serial:
             word, bit = by_serial[low] >> 5, 1 << (by_serial[low] & 31)
             cleared += int(live[word] & bit != 0)

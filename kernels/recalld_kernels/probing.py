@@ -134,7 +134,7 @@ def _probe_list(
     """Rows run from fresh to old, so this ends where even a cosine of `ceiling` would not do, or
     where freshness is under `lightest`."""
     least, freshness, fades = gate(shortlist), 1.0, query.decays[TIMELESS, 0] > 0.0
-    if ceiling < least:
+    if ceiling < max(least, query.least_cosine):
         return
     for block in range(visit.start // BLOCK, (visit.stop + BLOCK - 1) // BLOCK):
         lanes = np.int64(simd.at(allowed, block))

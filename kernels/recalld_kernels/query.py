@@ -21,10 +21,13 @@ class Query(NamedTuple):
     optimism: float  # Standard deviations to add to a sign estimate before judging it.
     decays: Reals
     now: int
+    least_cosine: float
 
 
 @helper
-def prepare(vector: Floats, rotation: Indices, decays: Reals, now: int, miss: float) -> Query:
+def prepare(
+    vector: Floats, rotation: Indices, decays: Reals, now: int, least_cosine: float, miss: float
+) -> Query:
     """`miss` is the share of true neighbours that the whole search may lose."""
     size = rotation.shape[1]
     rotated, spare = np.empty(size, np.float32), np.empty(size, np.float32)
@@ -33,4 +36,4 @@ def prepare(vector: Floats, rotation: Indices, decays: Reals, now: int, miss: fl
     scale = quantize(rotated, QUERY_BITS, planes, spare)
     # Close to the Gaussian quantile of `miss`, which is what a row right at the cutoff risks.
     optimism = max(math.sqrt(-2.0 * math.log(miss)) - 0.7, 1.0) if miss else 1e20
-    return Query(rotated, planes, scale, optimism, decays, now)
+    return Query(rotated, planes, scale, optimism, decays, now, least_cosine)

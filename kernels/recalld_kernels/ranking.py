@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from recalld_kernels.jit import helper, inline, kernel, loop, reads
-from recalld_kernels.layout import Floats, Indices, Integers, Reals, Records
+from recalld_kernels.layout import Floats, Indices, Reals, Records
 from recalld_kernels.weights import merit
 
 FOUND = np.dtype(
     [
         ("serial", np.int64),
         ("score", np.float64),  # Set by ranking.
+        ("relevance", np.float64),  # Set by ranking.
+        ("holds", np.float64),  # Its share of the query's identifiers. Set by ranking.
         ("cosine", np.float64),
         ("weight", np.float64),
         ("error", np.float64),  # The standard deviation of the cosine.
@@ -20,6 +22,7 @@ FOUND = np.dtype(
         ("observed", np.int64),
         ("digest", np.uint64),
         ("part", np.int64),
+        ("segment", np.int64),
         ("row", np.int64),
     ]
 )
@@ -88,7 +91,8 @@ def ranked(found: Records) -> Records:
             seen[slot] = found[i].serial
             best[count] = found[i]
             best[count].cosine = min(max(found[i].cosine, -1.0), 1.0)
-            best[count].score = max(best[count].cosine, 0.0) * found[i].weight
+            best[count].relevance, best[count].holds = max(best[count].cosine, 0.0), 0.0
+            best[count].score = best[count].relevance * found[i].weight
             count += 1
     return best[:count]
 
@@ -98,20 +102,16 @@ def rank(found: Records) -> Records:
     return ranked(found.copy())
 
 
-@kernel(reads(FOUND), reads(np.float32, 2), reads(np.int64), reads(np.float32))
-def rescore(found: Records, originals: Floats, positions: Integers, query: Floats) -> Records:
-    """`ranked`, with exact cosines. Row i's vector is `originals[positions[i]]`."""
-    cosines = np.empty(len(originals))
-    for i in range(len(originals)):
+@kernel(reads(np.float32, 2), reads(np.float32))
+def cosines(vectors: Floats, query: Floats) -> Reals:
+    exact = np.empty(len(vectors))
+    for i in range(len(vectors)):
         product = own = theirs = 0.0
         for j in range(len(query)):
-            left, right = np.float64(originals[i, j]), np.float64(query[j])
+            left, right = np.float64(vectors[i, j]), np.float64(query[j])
             product, own, theirs = product + left * right, own + left * left, theirs + right * right
-        cosines[i] = product / np.sqrt(own * theirs)
-    exact = found.copy()
-    for i in range(len(exact)):
-        exact[i].cosine, exact[i].error = cosines[positions[i]], 0.0
-    return ranked(exact)
+        exact[i] = product / np.sqrt(own * theirs)
+    return exact
 
 
 @inline

@@ -73,6 +73,7 @@ def scan_block(
     hopes = products * scales + biases + visit.nearness
     # Too faint a freshness would round to zero in float32.
     lanes &= simd.at_least(hopes * (max(freshness, 1e-30) if least > 0.0 else 1.0), least)
+    lanes &= simd.at_least(hopes, query.least_cosine)
     if not lanes:
         return False
     simd.store(spare, 0, hopes)

@@ -27,7 +27,7 @@ _LEADERS = 5  # With fewer, every hit would be right at the cutoff.
 _SIGHTINGS = 48  # Enough that a share of them is a usable count.
 
 
-@kernel(SEGMENTS, ROTATION, reads(np.float32), PROGRAM, DECAYS, INTEGER, INTEGER, REAL)
+@kernel(SEGMENTS, ROTATION, reads(np.float32), PROGRAM, DECAYS, INTEGER, INTEGER, REAL, REAL)
 def search(
     segments: Integers,
     rotation: Indices,
@@ -37,8 +37,11 @@ def search(
     now: int,
     k: int,
     recall_target: float,
+    least_cosine: float,
 ) -> tuple[Records, bool]:
     """The k best memories among the rows that pass the program, as FOUND records.
+
+    Rows under `least_cosine` are left out, but for those too close to it to tell.
 
     If the flag is set they are final and in order. Otherwise they are every row that may belong,
     to be rescored from the original vectors. At a target of 1 that set is sure to hold the answer:
@@ -52,11 +55,12 @@ def search(
     capacity, crowded = 8 * k + 128, False
     while True:
         # The scan's risk falls on rows near the cutoff. In a crowd, that is all of the top k.
-        query = prepare(vector, rotation, decays, now, miss / 8 if crowded else miss)
+        query = prepare(vector, rotation, decays, now, least_cosine, miss / 8 if crowded else miss)
         margin = query.optimism if miss else math.sqrt(len(query.vector))
         shortlist = new_shortlist(max(k, _LEADERS), max(_SIGHTINGS, 2 * k), capacity, margin)
         for index in range(len(segments)):
             segment = columns_at(segments, index)
+            shortlist.tally[0].segment = index
             search_segment(shortlist, query, segment, program, miss, len(segment.rows) / total_rows)
         prune(shortlist)
         found = shortlist.found[: shortlist.tally[0].found]

@@ -33,6 +33,7 @@ _TALLY = np.dtype(
         ("batch", np.int64),  # Refine once this many are pending.
         ("found", np.int64),
         ("visits", np.int64),  # Lists probed, over all segments. Rows from no probe have 0.
+        ("segment", np.int64),  # The one being searched.
         ("overflowed", np.int64),
         ("margin", np.float64),  # How many standard deviations a refined cosine may be off.
     ]
@@ -143,13 +144,14 @@ def _refine_row(shortlist: Shortlist, query: Query, segment: Columns, pending: A
     product = residual_product(query.vector, pending.row, row, segment.signs, segment.planes)
     entry.cosine = pending.nearness + product
     entry.error = row.noise * pending.distance + 1e-6  # The constant covers float32 rounding.
-    if not _may_place(shortlist, entry):
+    doubt = tally.margin * entry.error
+    if entry.cosine + doubt < query.least_cosine or not _may_place(shortlist, entry):
         return
     entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
     entry.scan_error = pending.slack / query.optimism + 1e-6
-    entry.part, entry.row = row.part, pending.row
-    least = merit(entry.cosine - tally.margin * entry.error, entry.weight)
-    if least > cutoff(shortlist):
+    entry.segment, entry.row, entry.part = tally.segment, pending.row, row.part
+    least = merit(entry.cosine - doubt, entry.weight)
+    if least > cutoff(shortlist) and entry.cosine - doubt >= query.least_cosine:
         _lead(shortlist.leaders, least, row.serial)
     tally.found += 1
     if tally.found == len(shortlist.found):

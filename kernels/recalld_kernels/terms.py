@@ -4,10 +4,12 @@ A filter reaches the kernels as a program for a stack of row bitmaps. Every comp
 range of terms, so it costs a binary search and then one step for each row that matches.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.jit import INTEGER, helper, inline, kernel, loop, reads, writes
+from recalld_kernels.jit import FLAG, INTEGER, helper, inline, kernel, loop, reads, writes
 from recalld_kernels.layout import SEGMENTS, Bytes, Columns, Indices, Integers, columns_at
 
 PUSH = 0  # Push an empty bitmap.
@@ -16,6 +18,28 @@ AND = 2
 OR = 3
 NOT = 4
 PROGRAM = reads(np.uint8)
+
+
+class Dictionary(NamedTuple):
+    """Sorted terms and their rows: a segment's filter terms, or its words."""
+
+    terms: Bytes
+    starts: Indices
+    postings: Indices
+    posting_starts: Indices
+    bitmap_length: int  # A posting of exactly this length is a bitmap.
+
+
+@helper
+def terms_of(segment: Columns) -> Dictionary:
+    arrays = segment.terms, segment.term_starts, segment.postings, segment.posting_starts
+    return Dictionary(*arrays, len(segment.live))
+
+
+@helper
+def words_of(segment: Columns) -> Dictionary:
+    arrays = segment.words, segment.word_starts, segment.occurrences, segment.occurrence_starts
+    return Dictionary(*arrays, np.int64(-1))
 
 
 @helper
@@ -43,8 +67,15 @@ def _first_from(terms: Bytes, starts: Indices, bound: Bytes) -> int:
     return low
 
 
+@helper
+def postings_between(words: Dictionary, low: Bytes, high: Bytes) -> Indices:
+    first = _first_from(words.terms, words.starts, low)
+    last = _first_from(words.terms, words.starts, high)
+    return words.postings[words.posting_starts[first] : words.posting_starts[last]]
+
+
 @inline
-def _mark(bitmap: Indices, rows: Indices) -> None:
+def mark(bitmap: Indices, rows: Indices) -> None:
     for i in range(len(rows)):
         bitmap[rows[i] >> 5] |= 1 << (rows[i] & 31)
 
@@ -55,7 +86,7 @@ def _add_range(segment: Columns, low: Bytes, high: Bytes, bitmap: Indices) -> No
     for term in range(first, _first_from(segment.terms, segment.term_starts, high)):
         rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
         if len(rows) < len(bitmap):
-            _mark(bitmap, rows)
+            mark(bitmap, rows)
         else:
             for word in range(len(bitmap)):
                 bitmap[word] |= rows[word]
@@ -131,7 +162,7 @@ def pack_postings(rows: Indices, starts: Indices, words: int) -> int:
         posting = rows[starts[term] : starts[term + 1]]
         if len(posting) >= words:
             bitmap[:] = 0
-            _mark(bitmap, posting)
+            mark(bitmap, posting)
             posting = bitmap
         starts[term] = end
         for i in range(len(posting)):
@@ -142,12 +173,12 @@ def pack_postings(rows: Indices, starts: Indices, words: int) -> int:
 
 
 @loop
-def _posting_size(segment: Columns) -> int:
+def _posting_size(source: Dictionary) -> int:
     """How many rows the postings hold once the bitmaps are listed."""
     size = 0
-    for term in range(len(segment.posting_starts) - 1):
-        rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
-        if len(rows) < len(segment.live):
+    for term in range(len(source.posting_starts) - 1):
+        rows = source.postings[source.posting_starts[term] : source.posting_starts[term + 1]]
+        if len(rows) != source.bitmap_length:
             size += len(rows)
         else:
             for word in range(len(rows)):
@@ -156,9 +187,9 @@ def _posting_size(segment: Columns) -> int:
 
 
 @loop
-def _copy_posting(segment: Columns, term: int, destinations: Integers, out: Indices) -> int:
-    rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
-    if len(rows) == len(segment.live):
+def _copy_posting(source: Dictionary, term: int, destinations: Integers, out: Indices) -> int:
+    rows = source.postings[source.posting_starts[term] : source.posting_starts[term + 1]]
+    if len(rows) == source.bitmap_length:
         rows = out[: list_rows(rows, out)]
     count = 0
     for i in range(len(rows)):
@@ -168,24 +199,30 @@ def _copy_posting(segment: Columns, term: int, destinations: Integers, out: Indi
     return count
 
 
-@kernel(SEGMENTS, reads(np.int64))
+@helper
+def _dictionary(segments: Integers, index: int, of_words: bool) -> Dictionary:
+    segment = columns_at(segments, index)
+    return words_of(segment) if of_words else terms_of(segment)
+
+
+@kernel(SEGMENTS, reads(np.int64), FLAG)
 def merge_terms(
-    segments: Integers, destinations: Integers
+    segments: Integers, destinations: Integers, of_words: bool
 ) -> tuple[Bytes, Indices, Indices, Indices]:
-    """The terms of several segments as those of one: terms, starts, listed rows, starts.
+    """The terms or words of several segments as those of one: terms, starts, listed rows, starts.
 
     `destinations` has the new number of each row of each segment in turn, or -1 to drop it.
     """
     first_rows = np.zeros(len(segments) + 1, np.int64)
     term_bytes = term_count = row_count = 0
     for source in range(len(segments)):
-        segment = columns_at(segments, source)
-        first_rows[source + 1] = first_rows[source] + len(segment.rows)
-        term_bytes += len(segment.terms)
-        term_count += len(segment.term_starts)
-        row_count += _posting_size(segment)
-    terms, term_starts = np.empty(term_bytes, np.uint8), np.zeros(term_count, np.uint32)
-    rows, row_starts = np.empty(row_count, np.uint32), np.zeros(term_count, np.uint32)
+        own = _dictionary(segments, source, of_words)
+        first_rows[source + 1] = first_rows[source] + len(columns_at(segments, source).rows)
+        term_bytes += len(own.terms)
+        term_count += len(own.starts)
+        row_count += _posting_size(own)
+    terms, term_starts = np.empty(term_bytes, np.uint8), np.zeros(term_count + 1, np.uint32)
+    rows, row_starts = np.empty(row_count, np.uint32), np.zeros(term_count + 1, np.uint32)
 
     cursors = np.zeros(len(segments), np.int64)
     holders = np.empty(len(segments), np.int64)
@@ -193,9 +230,9 @@ def merge_terms(
     while True:
         least, held = terms[:0], 0
         for source in range(len(segments)):
-            segment = columns_at(segments, source)
-            if cursors[source] < len(segment.term_starts) - 1:
-                term = _term(segment.terms, segment.term_starts, cursors[source])
+            own = _dictionary(segments, source, of_words)
+            if cursors[source] < len(own.starts) - 1:
+                term = _term(own.terms, own.starts, cursors[source])
                 order = _compare(term, least) if held else -1
                 if order < 0:
                     least, held = term, 0
@@ -208,7 +245,9 @@ def merge_terms(
         for i in range(held):
             source = holders[i]
             moves = destinations[first_rows[source] :]
-            end += _copy_posting(columns_at(segments, source), cursors[source], moves, rows[end:])
+            end += _copy_posting(
+                _dictionary(segments, source, of_words), cursors[source], moves, rows[end:]
+            )
             cursors[source] += 1
         if end > row_starts[count]:
             for i in range(len(least)):
@@ -216,4 +255,5 @@ def merge_terms(
             term_starts[count + 1] = term_starts[count] + len(least)
             row_starts[count + 1] = end
             count += 1
-    return terms[: term_starts[count]], term_starts[: count + 1], rows, row_starts[: count + 1]
+    terms, rows = terms[: term_starts[count]], rows[: row_starts[count]]
+    return terms, term_starts[: count + 1], rows, row_starts[: count + 1]

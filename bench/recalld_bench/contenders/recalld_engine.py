@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from recalld.embedding import open_embedder
 from recalld.model.clock import SECOND, system_clock
 from recalld.node.service import Service
 from recalld.recall.nearest import nearest
-from recalld.recall.plan import Plan, plan_for
+from recalld.recall.plan import plan_for
 from recalld.server.process import spawn
 from recalld_bench.contender import (
     Answer,
@@ -55,19 +55,21 @@ def open_index(rows: Rows) -> Iterator[Contender]:
         with recalld.Client(EmbeddedTransport(service)) as db:
             load_and_index(db.team(TEAM), arrow_table(rows))
             view = service.node.team(TEAM).index.view
-            plain = plan_for(calls.recall(TEAM, "any", k=K, decay=False).request, system_clock())
+            request = calls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
+            plan = plan_for(request, system_clock())
 
-            def search(plan: Plan, query: Query) -> Answer:
-                return Answer(nearest(view, plan, query.vector)["serial"] - 1)
+            def search(query: Query, **changes: Any) -> Answer:
+                return Answer(
+                    nearest(view, plan._replace(vector=query.vector, **changes))["serial"] - 1
+                )
 
             def decayed(query: Query) -> Answer:
-                decays = np.empty_like(plain.decays)
+                decays = np.empty_like(plan.decays)
                 decays[:] = 1 / (query.half_life.total_seconds() * SECOND), DECAY_FLOOR
-                now = int(query.now.timestamp() * SECOND)
-                return search(plain._replace(decays=decays, now=now), query)
+                return search(query, decays=decays, now=int(query.now.timestamp() * SECOND))
 
             searches: dict[Kind, Search] = {
-                Kind.PLAIN: partial(search, plain),
+                Kind.PLAIN: search,
                 Kind.DECAYED: decayed,
             }
             yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})

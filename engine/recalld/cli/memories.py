@@ -23,7 +23,7 @@ from recalld.cli.values import (
     time_option,
     vector_option,
 )
-from recalld.client.records import Decay, Diversity, Kind, Source, Tier
+from recalld.client.records import Decay, Diversity, Kind, Mode, Source, Tier
 from recalld.model.errors import InvalidArgumentError
 
 app = typer.Typer()
@@ -126,6 +126,10 @@ def recall(
     text: Annotated[str | None, text_argument("The question.")] = None,
     vector: Annotated[Any, vector_option("A vector to search by instead.")] = None,
     k: Annotated[int, typer.Option("-k", "--k", help="How many memories.")] = 10,
+    mode: Annotated[Mode | None, typer.Option(help="Default: hybrid.")] = None,
+    min_relevance: Annotated[
+        float | None, typer.Option(help="Leave out weaker hits. 0 to 1; try 0.25.")
+    ] = None,
     scope: Scope,
     ranking: Ranking,
     now: Annotated[datetime | None, time_option("Count ages from this time.")] = None,
@@ -143,6 +147,8 @@ def recall(
             text,
             vector=vector,
             k=k,
+            mode=mode,
+            min_relevance=min_relevance,
             decay=ranking.decay(),
             diversity=ranking.diversity(),
             now=now,

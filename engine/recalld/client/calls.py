@@ -14,7 +14,17 @@ from numpy.typing import ArrayLike
 
 from recalld.client import messages
 from recalld.client.messages import build
-from recalld.client.records import Decay, Diversity, Hit, Kind, Memory, Source, TeamStats, Tier
+from recalld.client.records import (
+    Decay,
+    Diversity,
+    Hit,
+    Kind,
+    Memory,
+    Mode,
+    Source,
+    TeamStats,
+    Tier,
+)
 from recalld.model.errors import InvalidArgumentError
 from recalld.v1 import recalld_pb2 as pb
 
@@ -86,6 +96,8 @@ def recall(
     *,
     vector: ArrayLike | None = None,
     k: int = 10,
+    mode: Mode | None = None,
+    min_relevance: float | None = None,
     user: str | None = None,
     all_users: bool = False,
     task: str | None = None,
@@ -104,6 +116,8 @@ def recall(
         text=text,
         vector=None if vector is None else messages.floats(vector, most_axes=1).tobytes(),
         k=k,
+        mode=mode,
+        min_relevance=min_relevance,
         scope=messages.scope(user, all_users, task, where),
         decay=_decay(decay),
         diversity=_diversity(diversity),
@@ -203,10 +217,15 @@ def stats(team: str, /) -> Call[TeamStats]:
 
 
 def configure(
-    team: str, /, *, shards: int | None = None, memory_budget: int | None = None
+    team: str,
+    /,
+    *,
+    shards: int | None = None,
+    memory_budget: int | None = None,
+    language: str | None = None,
 ) -> Call[TeamStats]:
-    """Set the number of shards, or the bytes for vector codes. The index follows by itself."""
-    policy = build(pb.Policy, shards=shards, memory_budget=memory_budget)
+    """Set the number of shards, the bytes for vector codes, or the language of the texts."""
+    policy = build(pb.Policy, shards=shards, memory_budget=memory_budget, language=language)
     return Call("SetPolicy", build(pb.SetPolicyRequest, team=team, policy=policy), _stats)
 
 

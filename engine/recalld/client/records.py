@@ -1,6 +1,7 @@
 """What the SDK takes and returns."""
 
 import json
+import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from operator import attrgetter
@@ -14,6 +15,7 @@ from recalld.v1 import recalld_pb2 as pb
 
 Kind = Literal["fact", "preference", "constraint", "event", "summary"]
 Source = Literal["verified", "observed", "inferred", "synthetic"]
+Mode = Literal["hybrid", "semantic", "keyword"]
 Tier = Literal["episodic", "working", "long_term"]
 
 
@@ -50,6 +52,7 @@ class TeamStats:
     code_bytes: int
     index_bytes: int
     sequence: int
+    language: str
 
 
 def _field(name: str) -> Any:
@@ -150,8 +153,14 @@ class Hit(Memory):
         return self._hit.score
 
     @property
-    def cosine(self) -> float:
-        return self._hit.cosine
+    def relevance(self) -> float:
+        """From 0 to 1, and comparable from query to query."""
+        return self._hit.relevance
+
+    @property
+    def cosine(self) -> float | None:
+        """None in keyword mode, which has no query vector."""
+        return None if math.isnan(cosine := self._hit.cosine) else cosine
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, score={self.score:.3f})"

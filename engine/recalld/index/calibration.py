@@ -14,7 +14,14 @@ SAMPLE_QUERIES = 256
 _NEIGHBOURS = 10
 _MISSES = 0.5 ** np.arange(16)
 _NO_DECAY = np.zeros((256, 2))
-_PLAIN_SEARCH = np.frombuffer(programs.EVERYTHING, np.uint8), _NO_DECAY, 0, _NEIGHBOURS + 1, 0.99
+_PLAIN_SEARCH = (
+    np.frombuffer(programs.EVERYTHING, np.uint8),
+    _NO_DECAY,
+    0,
+    _NEIGHBOURS + 1,
+    0.99,
+    -1.0,
+)
 
 
 def calibrate(columns: Columns, queries: Floats, serials: Integers) -> Records:

@@ -1,7 +1,6 @@
 """Making a segment's columns: from new memories, or from the live rows of other segments."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,32 +8,33 @@ import xxhash
 from numpy.typing import NDArray
 
 from recalld.index import widths
-from recalld.index.segment import Segment, table_of, to_bitmap
-from recalld.index.terms import postings_of
+from recalld.index.facts import Facts, facts_of, merged_facts
+from recalld.index.segment import Segment, to_bitmap
 from recalld.model.change import Version
 from recalld.model.clock import micros
 from recalld.model.memory import DECAY_OF_KIND, TIERS, trust
 from recalld.model.vectors import FLOAT
+from recalld.text.words import Analyzer
 from recalld_kernels import codes
 from recalld_kernels.layout import (
     BLOCK,
     CALIBRATION,
     LIST,
+    NO_TURN,
     ROW,
     TIMELESS,
     WORD,
-    Bytes,
     Columns,
     Floats,
-    Indices,
     Integers,
     Records,
 )
 from recalld_kernels.rotation import rotate_all, rotation_for
-from recalld_kernels.terms import merge_terms, pack_postings
+from recalld_kernels.terms import pack_postings
 
 SHELF_OF_KIND = {kind: shelf for shelf, kind in enumerate(DECAY_OF_KIND, TIMELESS + 1)}
 _FOREVER = np.iinfo(np.int64).max
+_UNCODED = (0, 0, 0, 0, 0)  # A ROW from its scale to its turn.
 _UNCALIBRATED = np.empty(0, CALIBRATION)
 
 
@@ -48,9 +48,6 @@ class Codes(NamedTuple):
 class Partition(NamedTuple):
     lists: Records
     centroids: NDArray[np.int8]
-
-
-Terms = tuple[Bytes, Indices, Indices, Indices]  # Terms, their starts, listed rows, their starts.
 
 
 def room_for(rows: Records, words: int) -> Codes:
@@ -71,28 +68,38 @@ def freshness_order(rows: Records) -> Integers:
     return np.where(rows["shelf"] == TIMELESS, _FOREVER, rows["observed"])
 
 
-def assemble(coded: Codes, partition: Partition, terms: Terms) -> Columns:
+def assemble(coded: Codes, partition: Partition, facts: Facts) -> Columns:
     rows = coded.rows
     live = to_bitmap(np.ones(len(rows), np.bool_))
     newest = np.maximum.reduceat(freshness_order(rows), np.arange(0, len(rows), BLOCK))
     by_serial = rows["serial"].argsort(kind="stable").astype(np.uint32)
-    term_bytes, term_starts, postings, posting_starts = terms
+    terms, term_starts, postings, posting_starts = facts.terms
     postings = postings[: pack_postings(postings, posting_starts, len(live))].copy()
+    turns = facts.turns
+    rows["turn"] = NO_TURN
+    if len(turns):
+        turns = turns.take(np.lexsort((turns["ordinal"], turns["session"])))
+        rows["turn"][turns["row"]] = np.arange(len(turns))
     return Columns(
         *coded,
         *partition,
         newest,
         _UNCALIBRATED,
         by_serial,
-        term_bytes,
+        terms,
         term_starts,
         postings,
         posting_starts,
+        *facts.words,
+        facts.lengths,
+        turns,
         live,
     )
 
 
-def from_versions(versions: Sequence[Version], dimension: int, mean_width: float) -> Segment:
+def from_versions(
+    versions: Sequence[Version], dimension: int, mean_width: float, analyzer: Analyzer
+) -> Segment:
     """A tail segment: one list around the origin, so it needs no training."""
     rotation = rotation_for(dimension)
     rows = _rows_of(versions, dimension)
@@ -103,14 +110,8 @@ def from_versions(versions: Sequence[Version], dimension: int, mean_width: float
     rotated = rotate_all(vectors.reshape(-1, dimension), rotation)
     codes.encode(rotated, np.zeros(len(rows), np.int64), *partition, 0, *coded)
 
-    postings = postings_of([version.memory for version in versions])
-    terms = sorted(postings)
-    lists = [postings[term] for term in terms]
-    listed = np.fromiter(chain.from_iterable(lists), np.uint32)
-    term_bytes = np.frombuffer(b"".join(terms), np.uint8)
-    return Segment.of(
-        assemble(coded, partition, (term_bytes, _starts(terms), listed, _starts(lists)))
-    )
+    facts = facts_of([version.memory for version in versions], analyzer)
+    return Segment.of(assemble(coded, partition, facts))
 
 
 def concatenated(sources: Sequence[Segment]) -> Segment:
@@ -124,8 +125,8 @@ def concatenated(sources: Sequence[Segment]) -> Segment:
         moves = destinations[start : start + source.size]
         codes.move(*source.columns[:4], moves, size // WORD, *coded)
         start += source.size
-    terms = merge_terms(table_of(sources), destinations)
-    return Segment.of(assemble(coded, _one_list(len(coded.rows), size), terms))
+    facts = merged_facts(sources, destinations)
+    return Segment.of(assemble(coded, _one_list(len(coded.rows), size), facts))
 
 
 def rows_of(sources: Sequence[Segment]) -> Records:
@@ -138,19 +139,27 @@ def _one_list(rows: int, size: int) -> Partition:
     return Partition(np.array([(0, rows, 0, 0, 1)], LIST), np.zeros(size, np.int8))
 
 
-def _starts(items: Sequence[bytes] | Sequence[list[int]]) -> Indices:
-    return np.fromiter(accumulate(map(len, items), initial=0), np.uint32)
-
-
 def _rows_of(versions: Sequence[Version], dimension: int) -> Records:
     rows, stride = [], dimension * FLOAT.itemsize
     for serial, memory, vectors in versions:
         ordinal, observed, weight = memory.ordinal, micros(memory.observed_at), trust(memory)
         shelf = TIMELESS if memory.pinned else SHELF_OF_KIND.get(memory.kind, TIMELESS)
-        tier = TIERS.index(memory.tier)
-        for part in range(memory.parts):
+        tier, parts = TIERS.index(memory.tier), memory.parts
+        for part in range(parts):
             digest = xxhash.xxh3_64_intdigest(vectors[part * stride : (part + 1) * stride])
             rows.append(
-                (serial, ordinal, observed, digest, weight, 0, 0, 0, 0, part, 0, shelf, tier)
+                (
+                    serial,
+                    ordinal,
+                    observed,
+                    digest,
+                    weight,
+                    *_UNCODED,
+                    part,
+                    parts > 1,
+                    0,
+                    shelf,
+                    tier,
+                )
             )
     return np.array(rows, ROW)

@@ -1,7 +1,7 @@
 """Segment files. They only save time and memory: a missing or damaged one is rebuilt.
 
 A file is one NumPy record whose fields are the columns, and is mapped rather than read. Its name
-is `<layout>-<shard>-<shards>-<checksum>.npy`.
+is `<layout>-<language>-<shard>-<shards>-<checksum>.npy`.
 """
 
 import hashlib
@@ -10,20 +10,21 @@ import re
 from pathlib import Path
 
 import numpy as np
+import Stemmer
 import xxhash
 
 from recalld.index.segment import Segment, to_bitmap
 from recalld_kernels.layout import Columns
 
-_LAYOUT = "v1"  # Change it with anything that changes what the columns mean.
-_NAME = re.compile(rf"{_LAYOUT}-(\d+)-(\d+)-(\w+)\.npy")
+# Raise the number with any change to what the columns mean, or to how texts become words.
+_LAYOUT = f"v2s{Stemmer.version().replace('.', '')}"
 _STORED = Columns._fields[:-1]  # All but `live`, which comes from the ledger.
 _ALIGNMENT = 64
 
 log = logging.getLogger(__name__)
 
 
-def save(folder: Path, columns: Columns, shard: tuple[int, int]) -> Segment:
+def save(folder: Path, language: str, columns: Columns, shard: tuple[int, int]) -> Segment:
     """Write the columns, and return them mapped from the file."""
     arrays = columns[: len(_STORED)]
     ends = np.cumsum([array.nbytes + -array.nbytes % _ALIGNMENT for array in arrays]).tolist()
@@ -44,17 +45,18 @@ def save(folder: Path, columns: Columns, shard: tuple[int, int]) -> Segment:
             for array in arrays:
                 file.write(array.view(np.uint8).data)
                 file.write(bytes(-array.nbytes % _ALIGNMENT))
-        path = draft.rename(folder / f"{_LAYOUT}-{shard[0]}-{shard[1]}-{_checksum(draft)}.npy")
+        name = f"{_LAYOUT}-{language}-{shard[0]}-{shard[1]}-{_checksum(draft)}.npy"
+        path = draft.rename(folder / name)
     finally:
         draft.unlink(missing_ok=True)
     return _mapped(path, shard)
 
 
-def load(folder: Path) -> list[Segment]:
+def load(folder: Path, language: str) -> list[Segment]:
     """The sound files, with every row live. The others are deleted."""
     segments = []
     for path in folder.glob("*"):
-        name = _NAME.fullmatch(path.name)
+        name = re.fullmatch(rf"{_LAYOUT}-{language}-(\d+)-(\d+)-(\w+)\.npy", path.name)
         if name and name[3] == _checksum(path):
             segments.append(_mapped(path, (int(name[1]), int(name[2]))))
         else:

@@ -17,6 +17,7 @@ from recalld.index.view import View
 from recalld.model.change import Change, Version
 from recalld.model.vectors import FLOAT
 from recalld.storage.ledger import Ledger
+from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import ROW, Floats, Records
 
@@ -27,20 +28,21 @@ class _ClosedError(Exception):
 
 class Index:
     def __init__(self, ledger: Ledger, state: TeamState, folder: Path) -> None:
-        self._folder = folder
+        analyzer = analyzer_for(state.policy.language)
+        self._folder, self._language = folder, analyzer.language
         self._view_lock = threading.Lock()  # Held to replace `view` or `_merging`.
         self._merge_lock = threading.Lock()  # Held through a merge.
         self._merging: set[int] = set()  # The keys of its sources, which must stay in the view.
         self._closed = False
 
         segments = []
-        for segment in files.load(folder):
+        for segment in files.load(folder, self._language):
             # After a restore of an older database, those serials will mean other memories.
             if segment.columns.rows["serial"][segment.columns.by_serial[-1]] > state.last_serial:
                 _delete_files([segment])
             else:
                 segments.append(segment)
-        self.view = View(ledger, state, segments)
+        self.view = View(ledger, state, segments, analyzer)
         self.reconcile(state)
 
     def apply(self, changes: Sequence[Change]) -> None:
@@ -50,7 +52,7 @@ class Index:
             changes = [change for change in changes if change.state.sequence > view.state.sequence]
             if not changes:
                 return
-            view = View(view.ledger, changes[-1].state, view.segments)
+            view = view.following(changes[-1].state, view.segments)
             segments = view.segments
             if versions := [write.version for change in changes for write in change.writes]:
                 segments = [*segments, _tail_segment(view, versions)]
@@ -62,7 +64,7 @@ class Index:
     def reconcile(self, state: TeamState) -> None:
         """Match the ledger, from any mix of segments. No write may be under way."""
         with self._view_lock:
-            view = View(self.view.ledger, state, self.view.segments)
+            view = self.view.following(state, self.view.segments)
             unindexed = view.ledger.current_serials()
             segments = []
             for segment in view.segments:
@@ -109,7 +111,7 @@ class Index:
         if small := merging.foldable(tail):
             segments = [segment for segment in segments if segment not in small]
             segments.append(columns.concatenated(small))
-        self.view = View(self.view.ledger, state, segments)
+        self.view = self.view.following(state, segments)
         _delete_files(spent)
 
     def _seal(self, view: View, sources: list[Segment]) -> Iterable[Segment]:
@@ -129,7 +131,7 @@ class Index:
         for shard in np.unique(shard_of_row[live]).tolist():
             chosen = live & (shard_of_row == shard)
             sealed = seal(sources, chosen, read_vectors, dimension, merging.mean_width(view))
-            yield files.save(self._folder, sealed, (shard, shards))
+            yield files.save(self._folder, self._language, sealed, (shard, shards))
 
     def _swap(self, sources: list[Segment], built: list[Segment]) -> None:
         with self._view_lock:
@@ -146,7 +148,7 @@ class Index:
 
 def _tail_segment(view: View, versions: Sequence[Version]) -> Segment:
     width = merging.mean_width(view, len(versions))
-    return columns.from_versions(versions, view.state.dimension, width)
+    return columns.from_versions(versions, view.state.dimension, width, view.analyzer)
 
 
 def _delete_files(segments: Iterable[Segment]) -> None:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from recalld.index import widths
 from recalld.index.calibration import SAMPLE_QUERIES, calibrate
 from recalld.index.columns import Partition, assemble, freshness_order, room_for, rows_of
-from recalld.index.segment import Segment, table_of
+from recalld.index.facts import merged_facts
+from recalld.index.segment import Segment
 from recalld_kernels import codes
 from recalld_kernels.layout import LIST, ROW, WORD, Columns, Floats, Records
 from recalld_kernels.rotation import rotate_all, rotation_for
-from recalld_kernels.terms import merge_terms
 
 ReadVectors = Callable[[Records], Floats]  # The original vector of each row.
 
@@ -72,7 +72,7 @@ def seal(
 
     destinations = np.full(len(chosen), -1)
     destinations[positions] = places
-    columns = assemble(coded, partition, merge_terms(table_of(sources), destinations))
+    columns = assemble(coded, partition, merged_facts(sources, destinations))
     if list_count == 1:
         return columns
     queries = sample(SAMPLE_QUERIES)

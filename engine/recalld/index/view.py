@@ -9,6 +9,7 @@ from recalld.index.programs import Program
 from recalld.index.segment import Segment, table_of
 from recalld.model.vectors import FLOAT
 from recalld.storage.ledger import Ledger
+from recalld.text.words import Analyzer
 from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import Floats, Integers, Reals, Records
 from recalld_kernels.lookup import count_rows, matching_rows
@@ -19,29 +20,44 @@ from recalld_kernels.search import search
 class View:
     """Never changes, so it is read without a lock."""
 
-    __slots__ = ("_rotation", "_table", "ledger", "segments", "state")
+    __slots__ = ("rotation", "table", "analyzer", "ledger", "segments", "state")
 
-    def __init__(self, ledger: Ledger, state: TeamState, segments: Iterable[Segment]) -> None:
+    def __init__(
+        self, ledger: Ledger, state: TeamState, segments: Iterable[Segment], analyzer: Analyzer
+    ) -> None:
         self.ledger = ledger
         self.state = state
+        self.analyzer = analyzer  # The one that made the segments' words.
         # The largest goes first: it sets the highest bar for the rest.
         self.segments = sorted(segments, key=lambda segment: -segment.size)
-        self._table = table_of(self.segments)
-        self._rotation = rotation_for(state.dimension)
+        self.table = table_of(self.segments)
+        self.rotation = rotation_for(state.dimension)
+
+    def following(self, state: TeamState, segments: Iterable[Segment]) -> "View":
+        return View(self.ledger, state, segments, self.analyzer)
 
     @property
     def live_rows(self) -> int:
         return sum(segment.live_rows for segment in self.segments)
 
     def search(
-        self, vector: Floats, program: Program, decays: Reals, now: int, k: int, target: float
+        self,
+        vector: Floats,
+        program: Program,
+        decays: Reals,
+        now: int,
+        k: int,
+        target: float,
+        least_cosine: float = -1.0,
     ) -> tuple[Records, bool]:
         """See `recalld_kernels.search.search`."""
         steps = np.frombuffer(program, np.uint8)
-        return search(self._table, self._rotation, vector, steps, decays, now, k, target)
+        return search(
+            self.table, self.rotation, vector, steps, decays, now, k, target, least_cosine
+        )
 
     def count(self, program: Program) -> int:
-        return count_rows(self._table, _once_each(program))
+        return count_rows(self.table, _once_each(program))
 
     def serials(self, program: Program, after: int = 0, limit: int | None = None) -> Integers:
         """The current versions that pass, by ordinal, of memories whose ordinal is past `after`."""
@@ -49,7 +65,7 @@ class View:
         ordinals, serials = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for index, segment in enumerate(self.segments):
             if len(
-                numbers := matching_rows(self._table, index, steps, after, limit or segment.size)
+                numbers := matching_rows(self.table, index, steps, after, limit or segment.size)
             ):
                 ordinals.append(segment.columns.rows["ordinal"][numbers])
                 serials.append(segment.columns.rows["serial"][numbers])

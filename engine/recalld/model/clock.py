@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -40,6 +40,10 @@ def since_epoch(moment: datetime, name: str) -> int:
 
 def to_datetime(microseconds: int) -> datetime:
     return _EPOCH + timedelta(microseconds=microseconds)
+
+
+def days_since_epoch(day: date) -> int:
+    return (day - _EPOCH.date()).days
 
 
 def micros(value: Timestamp | Duration) -> int:

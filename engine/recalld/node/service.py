@@ -16,9 +16,10 @@ from recalld.node.node import Node
 from recalld.node.space import Space, check_dimension
 from recalld.node.team import Team
 from recalld.node.writing import Writer
-from recalld.recall.plan import plan_for
+from recalld.recall.plan import KEYWORD, plan_for
 from recalld.recall.respond import respond
 from recalld.storage.ledger import Ledger
+from recalld.text.words import DEFAULT_LANGUAGE, LANGUAGES
 from recalld.v1 import recalld_pb2 as pb
 from recalld.v1.storage_pb2 import TeamState
 
@@ -44,16 +45,16 @@ class Service:
         team = self.node.find(request.team)
         if team is None or not team.index.view.state.dimension:
             return pb.RecallResponse()
-        vector = plan.vector
-        if vector is None:
-            vector = self._space.embed_query(team, request.text)
+        if plan.mode != KEYWORD and not len(plan.vector):
+            plan = plan._replace(vector=self._space.embed_query(team, plan.text))
             deadline.check()
 
         def reader(view: View) -> pb.RecallResponse:
-            check_dimension(view.state, len(vector))
-            if not view.segments:
-                return pb.RecallResponse()
-            return respond(view, plan, vector, request.with_vectors)
+            if plan.mode != KEYWORD:
+                check_dimension(view.state, len(plan.vector))
+            return (
+                respond(view, plan, request.with_vectors) if view.segments else pb.RecallResponse()
+            )
 
         return team.read(reader)
 
@@ -134,14 +135,21 @@ class Service:
 
     def GetStats(self, request: pb.TeamRequest, deadline: Deadline) -> pb.TeamStats:
         team = self.node.find(request.team)
-        return self._stats(team) if team else pb.TeamStats(team=request.team, shards=1)
+        return (
+            self._stats(team)
+            if team
+            else pb.TeamStats(team=request.team, shards=1, language=DEFAULT_LANGUAGE)
+        )
 
     def SetPolicy(self, request: pb.SetPolicyRequest, deadline: Deadline) -> pb.TeamStats:
         policy = request.policy
         if policy.HasField("shards"):
             limits.check_range("shards", policy.shards, 1, limits.SHARDS)
+        if policy.HasField("language"):
+            limits.check_choice("language", policy.language, LANGUAGES)
         team = self.node.team(request.team)
         team.commit(lambda _, state: rules.set_policy(state, policy, self._clock()), "", deadline)
+        team.follow_language()
         self.node.merger.attend_to(team)
         return self._stats(team)
 
@@ -176,6 +184,7 @@ class Service:
             segments=len(view.segments),
             code_bytes=sum(segment.code_bytes for segment in view.segments),
             index_bytes=sum(segment.total_bytes for segment in view.segments),
+            language=view.analyzer.language,
             sequence=view.state.sequence,
         )
 

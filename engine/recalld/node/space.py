@@ -69,7 +69,8 @@ class Space:
         else:
             raise ConflictError(
                 f'team "{state.name}" holds the caller\'s own {state.dimension}-dimensional '
-                f'vectors, which "{ours}" does not reproduce. Pass a vector with each text.'
+                f'vectors, which "{ours}" does not reproduce. Pass a vector with each text, or use '
+                'mode="keyword".'
             )
 
     def _reproduces(self, view: View) -> bool:

@@ -16,6 +16,7 @@ from recalld.model.clock import Deadline
 from recalld.model.errors import CorruptionError
 from recalld.storage.database import Database
 from recalld.storage.ledger import Ledger, MissingVersionError, stored_team
+from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 
 Result = TypeVar("Result")
@@ -104,7 +105,9 @@ class Team:
             yield
         finally:
             self._loads.remove(token)
-            self._just_loaded |= merging.tail_rows(self.index.view) >= merging.TAIL_ROWS
+            if merging.tail_rows(self.index.view) >= merging.TAIL_ROWS:
+                self._just_loaded = True
+                self._database.start_flush()
 
     def merge(self) -> bool:
         """Do one step of background work. Return whether there was any."""
@@ -112,6 +115,17 @@ class Team:
             return self.index.merge(merging.LOADING)
         thorough, self._just_loaded = self._just_loaded, False
         return self.index.merge(merging.THOROUGH if thorough else merging.STEADY)
+
+    def follow_language(self) -> None:
+        """Index the texts again if the policy names another language. Reads go on meanwhile."""
+        with self._write_lock:
+            self._settle()
+            if (
+                self.index.view.analyzer.language
+                != analyzer_for(self._state.policy.language).language
+            ):
+                self.index.delete()
+                self._open()
 
     def drop(self) -> bool:
         """Delete everything. The next write makes the team anew."""

@@ -1,38 +1,35 @@
-"""The best memories for a vector: from the codes where they suffice, else from the originals."""
+"""The dense arm: from the codes where they suffice, else from the original vectors."""
 
 import numpy as np
 
 from recalld.index.view import View
-from recalld.model.vectors import Vectors, unit
+from recalld.model.vectors import Vectors
 from recalld.recall.plan import Plan
 from recalld_kernels.layout import Reals, Records
-from recalld_kernels.ranking import rescore
+from recalld_kernels.ranking import cosines, rank
 
 
-def nearest(view: View, plan: Plan, vector: Vectors, *, exact_scores: bool = False) -> Records:
-    """FOUND records, the best first."""
-    found, settled = view.search(vector, plan.program, plan.decays, plan.now, plan.k, plan.target)
-    if settled and not exact_scores:
+def nearest(view: View, plan: Plan, *, exact: bool = False) -> Records:
+    """FOUND records, the best first. With `exact`, their scores are too."""
+    least = plan.least or -1.0
+    found, settled = view.search(
+        plan.vector, plan.program, plan.decays, plan.now, plan.k, plan.target, least
+    )
+    if settled and not (exact or plan.least):
         return found
-    return exactly(view, found, vector)[: plan.k]
+    found["cosine"] = exact_cosines(view, found, plan.vector)
+    return rank(found[found["cosine"] >= least] if plan.least else found)[: plan.k]
 
 
-def exactly(view: View, found: Records, vector: Vectors) -> Records:
-    """The rows ranked by their original vectors."""
+def exact_cosines(view: View, found: Records, vector: Vectors) -> Reals:
     # A text that is written a thousand times is one vector to read, and ties exactly.
     distinct: dict[int, int] = {}
-    positions = np.array(
-        [distinct.setdefault(d, len(distinct)) for d in found["digest"].tolist()], int
-    )
-    sample = found
-    if len(distinct) < len(found):
-        sample = found[np.unique(positions, return_index=True)[1]]
-    return rescore(found, _originals(view, sample), positions, vector)
+    positions = [distinct.setdefault(digest, len(distinct)) for digest in found["digest"].tolist()]
+    if len(distinct) == len(found):
+        return cosines(originals(view, found), vector)
+    sample = found[np.unique(positions, return_index=True)[1]]
+    return cosines(originals(view, sample), vector)[positions]
 
 
-def _originals(view: View, found: Records) -> Vectors:
+def originals(view: View, found: Records) -> Vectors:
     return view.originals(found, view.ledger.vectors(found["serial"].tolist()))
-
-
-def unit_originals(view: View, found: Records) -> Reals:
-    return unit(_originals(view, found))

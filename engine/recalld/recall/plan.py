@@ -13,6 +13,9 @@ from recalld.model.vectors import Vectors, parse_vector
 from recalld.v1.recalld_pb2 import Decay, Diversity, RecallRequest
 from recalld_kernels.layout import Reals
 
+MODES = HYBRID, SEMANTIC, KEYWORD = "hybrid", "semantic", "keyword"
+NO_VECTOR = np.empty(0, np.float32)
+
 
 class Variety(NamedTuple):
     mmr: float
@@ -21,36 +24,55 @@ class Variety(NamedTuple):
 
 
 class Plan(NamedTuple):
-    vector: Vectors | None  # None: the text is to be embedded.
-    program: programs.Program
+    mode: str
+    text: str
+    vector: Vectors  # Empty in keyword mode, and until the text has been embedded.
+    program: programs.Program  # The rows that may be hits.
+    visible: programs.Program  # The reader's whole user scope, which gives words their rarity.
     decays: Reals
     now: int
     k: int
     target: float
+    least: float  # The lowest relevance of a hit.
     variety: Variety | None
 
 
 def plan_for(request: RecallRequest, clock_now: int) -> Plan:
-    given = request.HasField
-    vector = None
-    if raw := request.vector:
-        vector = parse_vector(raw)
-    elif not request.text.strip():
-        raise InvalidArgumentError("the query is empty. Give it a text or a vector.")
-    limits.check_length("the query", request.text, limits.QUERY_LENGTH)
+    given, text, raw, scope = request.HasField, request.text, request.vector, request.scope
+    mode = _mode(request.mode, text, raw) if text or request.mode or not raw else SEMANTIC
     k = request.k if given("k") else 10
     limits.check_range("k", k, 1, limits.K)
-    target = request.recall_target if given("recall_target") else 0.95
-    limits.check_range("recall_target", target, 0.5, 1)
+    target = 0.95
+    if given("recall_target"):
+        limits.check_range("recall_target", target := request.recall_target, 0.5, 1)
+    if least := request.min_relevance:
+        limits.check_range("min_relevance", least, 0, 1)
+    program = visible = programs.unexpired(scope_program(scope), clock_now)
+    if mode != SEMANTIC:
+        visible = programs.unexpired(programs.readable(scope.user, scope.all_users, ""), clock_now)
     return Plan(
-        vector,
-        programs.unexpired(scope_program(request.scope), clock_now),
+        mode,
+        text,
+        parse_vector(raw) if raw else NO_VECTOR,
+        program,
+        visible,
         _decays(request.decay) if given("decay") else _KIND_DECAYS,
         check_time("now", request.now) if given("now") else clock_now,
         k,
         target,
+        least,
         _variety(request.diversity) if given("diversity") else None,
     )
+
+
+def _mode(mode: str, text: str, vector: bytes) -> str:
+    limits.check_length("the query", text, limits.QUERY_LENGTH)
+    limits.check_choice("mode", mode := mode or HYBRID, MODES)
+    if not (text.strip() or vector):
+        raise InvalidArgumentError("the query is empty. Give it a text or a vector.")
+    if mode == KEYWORD and vector:
+        raise InvalidArgumentError("a keyword query takes a text, and no vector.")
+    return mode if text.strip() else SEMANTIC
 
 
 def _decays(decay: Decay) -> Reals:

@@ -1,14 +1,16 @@
 """Running a plan, and reading its hits."""
 
 import struct
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from recalld.index.view import View
-from recalld.model.vectors import Vectors
+from recalld.recall.hybrid import hybrid
+from recalld.recall.keywords import by_keywords
 from recalld.recall.nearest import nearest
-from recalld.recall.plan import Plan
-from recalld.recall.variety import varied
+from recalld.recall.plan import HYBRID, KEYWORD, SEMANTIC, Plan
+from recalld.recall.variety import Find, varied
 from recalld.v1.recalld_pb2 import Hit, RecallResponse
+from recalld_kernels.ranking import FOUND
 
 # Splicing the stored records into a response takes a third of the time of building it from
 # messages. These are the wire forms of the fields around them.
@@ -17,17 +19,27 @@ _HITS_TAG = bytes([RecallResponse.HITS_FIELD_NUMBER << 3 | _NESTED])
 _MEMORY_TAG = bytes([Hit.MEMORY_FIELD_NUMBER << 3 | _NESTED])
 _SCORE_TAG = Hit.SCORE_FIELD_NUMBER << 3 | _DOUBLE
 _COSINE_TAG = Hit.COSINE_FIELD_NUMBER << 3 | _DOUBLE
-_SCORES = struct.Struct("<BdBd")
+_RELEVANCE_TAG = Hit.RELEVANCE_FIELD_NUMBER << 3 | _DOUBLE
+_SCORES = struct.Struct("<BdBdBd")
+_LEADING = FOUND[["serial", "score", "relevance", "cosine"]]
+
+_FINDERS: dict[str, Find] = {HYBRID: hybrid, SEMANTIC: nearest, KEYWORD: by_keywords}
+_FINDERS_FOR_A_POOL = _FINDERS | {SEMANTIC: partial(nearest, exact=True)}
 
 
-def respond(view: View, plan: Plan, vector: Vectors, with_vectors: bool) -> RecallResponse:
-    variety = plan.variety
-    found = varied(view, plan, vector, variety) if variety else nearest(view, plan, vector)
-    serials, pack = found["serial"].tolist(), _SCORES.pack
-    scores, cosines = found["score"].tolist(), found["cosine"].tolist()
+def respond(view: View, plan: Plan, with_vectors: bool) -> RecallResponse:
+    if plan.variety:
+        found = varied(view, plan, _FINDERS_FOR_A_POOL[plan.mode], plan.variety)
+    else:
+        found = _FINDERS[plan.mode](view, plan)
+    rows, pack = found.view(_LEADING).tolist(), _SCORES.pack
+    serials = [row[0] for row in rows]
     parts: list[bytes] = []
-    for record, score, cosine in zip(view.ledger.records(serials), scores, cosines, strict=True):
-        parts += _opening(len(record)), record, pack(_SCORE_TAG, score, _COSINE_TAG, cosine)
+    for record, (_, score, relevance, cosine) in zip(
+        view.ledger.records(serials), rows, strict=True
+    ):
+        scores = pack(_SCORE_TAG, score, _RELEVANCE_TAG, relevance, _COSINE_TAG, cosine)
+        parts += _opening(len(record)), record, scores
     response = RecallResponse.FromString(b"".join(parts))
     if with_vectors:
         for hit, vectors in zip(response.hits, view.ledger.vectors(serials), strict=True):

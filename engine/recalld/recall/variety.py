@@ -2,54 +2,62 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
 from recalld.index import programs
 from recalld.index.view import View
-from recalld.model.vectors import Vectors
-from recalld.recall.nearest import nearest, unit_originals
+from recalld.model.vectors import unit
+from recalld.recall.keywords import best_first
+from recalld.recall.nearest import originals
 from recalld.recall.plan import Plan, Variety
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.diversity import pick
 from recalld_kernels.layout import Integers, Records
-from recalld_kernels.ranking import FOUND, rank
+from recalld_kernels.ranking import FOUND
 
 _POOL_PER_HIT = 4
 _SMALLEST_POOL = 40
-_RELEVANT = 0.5  # A minority hit needs this share of the best cosine.
+_HOLDING = 100.0  # No likeness to other hits outweighs holding an identifier of the query.
+_RELEVANT = 0.5  # A minority hit needs this share of the best relevance.
+
+Find = Callable[[View, Plan], Records]
 
 
-def varied(view: View, plan: Plan, vector: Vectors, variety: Variety) -> Records:
-    pool = _Pool(view, plan, vector, variety)
+def varied(view: View, plan: Plan, find: Find, variety: Variety) -> Records:
+    pool = _Pool(view, plan, find, variety)
     pool.gather(programs.EVERYTHING)
     picks = pool.pick()
     outcomes = Counter(outcome for i in picks if (outcome := pool.memories[i].outcome))
     quota = min(math.ceil(variety.minority * len(picks)), len(picks) // 2)
     if outcomes and outcomes.total() - max(outcomes.values()) < quota:
         ((majority, _),) = outcomes.most_common(1)
-        least = _RELEVANT * pool.found["cosine"].max()
+        least = _RELEVANT * pool.found["relevance"].max()
         pool.gather(programs.negated(programs.named("outcome", majority, "")), least)
         picks = pool.pick(majority, least, quota)
     return pool.found[np.sort(picks)]  # The pool is in order of score.
 
 
 class _Pool:
-    def __init__(self, view: View, plan: Plan, vector: Vectors, variety: Variety) -> None:
-        self._view, self._plan, self._vector, self._variety = view, plan, vector, variety
+    def __init__(self, view: View, plan: Plan, find: Find, variety: Variety) -> None:
+        self._view, self._plan, self._find, self._variety = view, plan, find, variety
         self.found = np.empty(0, FOUND)
         self.memories: list[Memory] = []
 
-    def gather(self, program: programs.Program, least_cosine: float = -np.inf) -> None:
+    def gather(self, program: programs.Program, least: float = 0.0) -> None:
         """Add the best that pass, and look past any session that crowds the others out."""
         plan, cap = self._plan, self._variety.per_session
         size = max(_POOL_PER_HIT * plan.k, _SMALLEST_POOL)
         program, usable = programs.all_of([plan.program, program]), 0
         while True:
             wider = plan._replace(program=program, k=size)
-            found = nearest(self._view, wider, self._vector, exact_scores=True)
-            found = found[found["cosine"] >= least_cosine]
-            self.found = rank(np.concatenate([self.found, found]))
+            found = self._find(self._view, wider)
+            found = found[found["relevance"] >= least]
+            pooled = np.concatenate(
+                [self.found, found[~np.isin(found["serial"], self.found["serial"])]]
+            )
+            self.found = pooled[best_first(pooled)]
             sessions = Counter(memory.session for memory in self._read(found))
             crowded = [name for name, count in sessions.items() if name and count > cap]
             usable += cap * len(crowded)
@@ -61,7 +69,7 @@ class _Pool:
             )
         self.memories = self._read(self.found)
 
-    def pick(self, majority: str = "", least_cosine: float = 0.0, quota: int = 0) -> Integers:
+    def pick(self, majority: str = "", least: float = 0.0, quota: int = 0) -> Integers:
         first: dict[str, int] = {}
         sessions = [
             first.setdefault(memory.session, i) if memory.session else i
@@ -69,10 +77,10 @@ class _Pool:
         ]
         dissents = np.array([m.outcome not in ("", majority) for m in self.memories], np.bool_)
         return pick(
-            unit_originals(self._view, self.found),
-            self.found["score"].copy(),
+            unit(originals(self._view, self.found)),
+            self.found["score"] + _HOLDING * self.found["holds"],
             np.array(sessions, np.int64),
-            dissents & (self.found["cosine"] >= least_cosine),
+            dissents & (self.found["relevance"] >= least),
             self._variety.mmr,
             min(self._plan.k, len(sessions)),
             self._variety.per_session,

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -101,6 +102,12 @@ class Database:
             cursor.status()  # A damaged block looks like the end of the data until asked.
         except Exception as error:
             raise self._failure(error) from error
+
+    def start_flush(self) -> None:
+        """Reads from tables are faster than from a large memtable, and a restart replays less."""
+        with suppress(Exception):  # The log holds it all, and the next write reports any failure.
+            for family in self._families.values():
+                family.flush(False)
 
     def close(self) -> None:
         # RocksDB stays open until every handle on it is gone.

@@ -129,7 +129,7 @@ class LoadResponse(_message.Message):
     def __init__(self, count: _Optional[int] = ...) -> None: ...
 
 class RecallRequest(_message.Message):
-    __slots__ = ("team", "text", "vector", "k", "scope", "decay", "diversity", "now", "recall_target", "with_vectors", "no_cache")
+    __slots__ = ("team", "text", "vector", "k", "scope", "decay", "diversity", "now", "recall_target", "with_vectors", "no_cache", "mode", "min_relevance")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     VECTOR_FIELD_NUMBER: _ClassVar[int]
@@ -141,6 +141,8 @@ class RecallRequest(_message.Message):
     RECALL_TARGET_FIELD_NUMBER: _ClassVar[int]
     WITH_VECTORS_FIELD_NUMBER: _ClassVar[int]
     NO_CACHE_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    MIN_RELEVANCE_FIELD_NUMBER: _ClassVar[int]
     team: str
     text: str
     vector: bytes
@@ -152,17 +154,21 @@ class RecallRequest(_message.Message):
     recall_target: float
     with_vectors: bool
     no_cache: bool
-    def __init__(self, team: _Optional[str] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., k: _Optional[int] = ..., scope: _Optional[_Union[Scope, _Mapping]] = ..., decay: _Optional[_Union[Decay, _Mapping]] = ..., diversity: _Optional[_Union[Diversity, _Mapping]] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recall_target: _Optional[float] = ..., with_vectors: _Optional[bool] = ..., no_cache: _Optional[bool] = ...) -> None: ...
+    mode: str
+    min_relevance: float
+    def __init__(self, team: _Optional[str] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., k: _Optional[int] = ..., scope: _Optional[_Union[Scope, _Mapping]] = ..., decay: _Optional[_Union[Decay, _Mapping]] = ..., diversity: _Optional[_Union[Diversity, _Mapping]] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recall_target: _Optional[float] = ..., with_vectors: _Optional[bool] = ..., no_cache: _Optional[bool] = ..., mode: _Optional[str] = ..., min_relevance: _Optional[float] = ...) -> None: ...
 
 class Hit(_message.Message):
-    __slots__ = ("memory", "score", "cosine")
+    __slots__ = ("memory", "score", "cosine", "relevance")
     MEMORY_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     COSINE_FIELD_NUMBER: _ClassVar[int]
+    RELEVANCE_FIELD_NUMBER: _ClassVar[int]
     memory: Memory
     score: float
     cosine: float
-    def __init__(self, memory: _Optional[_Union[Memory, _Mapping]] = ..., score: _Optional[float] = ..., cosine: _Optional[float] = ...) -> None: ...
+    relevance: float
+    def __init__(self, memory: _Optional[_Union[Memory, _Mapping]] = ..., score: _Optional[float] = ..., cosine: _Optional[float] = ..., relevance: _Optional[float] = ...) -> None: ...
 
 class RecallResponse(_message.Message):
     __slots__ = ("hits",)
@@ -269,12 +275,14 @@ class TeamRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ...) -> None: ...
 
 class Policy(_message.Message):
-    __slots__ = ("shards", "memory_budget")
+    __slots__ = ("shards", "memory_budget", "language")
     SHARDS_FIELD_NUMBER: _ClassVar[int]
     MEMORY_BUDGET_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     shards: int
     memory_budget: int
-    def __init__(self, shards: _Optional[int] = ..., memory_budget: _Optional[int] = ...) -> None: ...
+    language: str
+    def __init__(self, shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., language: _Optional[str] = ...) -> None: ...
 
 class SetPolicyRequest(_message.Message):
     __slots__ = ("team", "policy")
@@ -285,7 +293,7 @@ class SetPolicyRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ...) -> None: ...
 
 class TeamStats(_message.Message):
-    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence")
+    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     VECTORS_FIELD_NUMBER: _ClassVar[int]
@@ -297,6 +305,7 @@ class TeamStats(_message.Message):
     CODE_BYTES_FIELD_NUMBER: _ClassVar[int]
     INDEX_BYTES_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     team: str
     memories: int
     vectors: int
@@ -308,7 +317,8 @@ class TeamStats(_message.Message):
     code_bytes: int
     index_bytes: int
     sequence: int
-    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ...) -> None: ...
+    language: str
+    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ...) -> None: ...
 
 class DropTeamResponse(_message.Message):
     __slots__ = ("existed",)

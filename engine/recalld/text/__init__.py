@@ -1,0 +1,1 @@
+"""Reading texts: their words, and the dates that a query names."""

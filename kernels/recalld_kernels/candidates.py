@@ -1,0 +1,151 @@
+"""What fusion needs to know of the rows that either arm brings. `keywords` explains places."""
+
+import numpy as np
+
+from recalld_kernels.codes import centroid_product, residual_product
+from recalld_kernels.jit import INTEGER, helper, inline, kernel, loop, reads
+from recalld_kernels.keywords import first_places, has
+from recalld_kernels.layout import (
+    NO_TURN,
+    SEGMENTS,
+    Columns,
+    Floats,
+    Indices,
+    Integers,
+    Reals,
+    Records,
+    columns_at,
+)
+from recalld_kernels.lookup import first_with_serial
+from recalld_kernels.ranking import FOUND
+from recalld_kernels.rotation import ROTATION, rotate
+from recalld_kernels.weights import DECAYS, weight
+
+REACH = 2  # Turns on each side that count as neighbours.
+_SKIPPED = 64  # Retired turns to pass over before giving up on a neighbour.
+
+
+@kernel(SEGMENTS, reads(FOUND))
+def places_of(segments: Integers, found: Records) -> Integers:
+    """The place of each found memory's first row."""
+    firsts, places = first_places(segments), np.empty(len(found), np.int64)
+    for i in range(len(found)):
+        segment, row = columns_at(segments, found[i].segment), found[i].row
+        if found[i].part:
+            at = first_with_serial(segment.rows, segment.by_serial, found[i].serial)
+            while segment.rows[segment.by_serial[at]].part:
+                at += 1
+            row = segment.by_serial[at]
+        places[i] = firsts[found[i].segment] + row
+    return places
+
+
+@loop
+def _first_turn_from(turns: Records, session: int, ordinal: int) -> int:
+    low, high = 0, len(turns)
+    while low < high:
+        middle = (low + high) // 2
+        if (turns[middle].session, turns[middle].ordinal) < (session, ordinal):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inline
+def _keep_if_near(gaps: Integers, places: Integers, gap: int, place: int) -> None:
+    for i in range(len(gaps)):
+        if gap < gaps[i]:
+            gaps[i], gap = gap, gaps[i]
+            places[i], place = place, places[i]
+
+
+@kernel(SEGMENTS, reads(np.int64), reads(np.uint32), reads(np.uint32))
+def neighbours(
+    segments: Integers, places: Integers, visible: Indices, allowed: Indices
+) -> Integers:
+    """[place, earlier or later, distance]: the visible turns next to it in its session.
+
+    -1 stands for one that does not exist or is not allowed.
+    """
+    firsts = first_places(segments)
+    found, gaps = np.full((len(places), 2, REACH), -1), np.empty((2, REACH), np.int64)
+    for i in range(len(places)):
+        home = np.searchsorted(firsts, places[i], side="right") - 1
+        number = columns_at(segments, home).rows[places[i] - firsts[home]].turn
+        if number == NO_TURN:
+            continue
+        own = columns_at(segments, home).turns[number]
+        gaps[:] = 1 << 62
+        for index in range(len(segments)):
+            turns = columns_at(segments, index).turns
+            start = number if index == home else _first_turn_from(turns, own.session, own.ordinal)
+            for side in range(2):
+                at, taken = start - 1 + side, 0
+                while 0 <= at < len(turns) and taken < REACH and abs(at - start) < _SKIPPED:
+                    if turns[at].session != own.session:
+                        break
+                    place, gap = firsts[index] + turns[at].row, abs(turns[at].ordinal - own.ordinal)
+                    if gap and has(visible, place):
+                        _keep_if_near(
+                            gaps[side], found[i, side], gap, place if has(allowed, place) else -1
+                        )
+                        taken += 1
+                    at += 2 * side - 1
+    return found
+
+
+@loop
+def _cosine(query: Floats, segment: Columns, number: int) -> tuple[float, float]:
+    """A row's cosine from all of its bits, and that estimate's standard deviation."""
+    low, high = 0, len(segment.lists) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if segment.lists[middle].stop <= number else (low, middle)
+    home, row = segment.lists[low], segment.rows[number]
+    nearness = centroid_product(query, segment.centroids, low, home.scale)
+    distance = np.sqrt(max(1.0 - 2.0 * nearness + home.norm, 0.0))
+    product = residual_product(query, number, row, segment.signs, segment.planes)
+    return nearness + product, row.noise * distance
+
+
+@helper
+def _closest_part(query: Floats, segment: Columns, number: int) -> int:
+    serial, best, closest = segment.rows[number].serial, number, -np.inf
+    at = first_with_serial(segment.rows, segment.by_serial, serial)
+    while at < len(segment.rows) and segment.rows[segment.by_serial[at]].serial == serial:
+        cosine = _cosine(query, segment, np.int64(segment.by_serial[at]))[0]
+        if cosine > closest:
+            best, closest = np.int64(segment.by_serial[at]), cosine
+        at += 1
+    return best
+
+
+@kernel(SEGMENTS, reads(np.int64), ROTATION, reads(np.float32), DECAYS, INTEGER)
+def describe(
+    segments: Integers, places: Integers, rotation: Indices, vector: Floats, decays: Reals, now: int
+) -> tuple[Records, Integers]:
+    """A FOUND record for each place, and its session (0 for none).
+
+    With an empty vector the cosines are NaN.
+    """
+    query, spare = np.empty(rotation.shape[1], np.float32), np.empty(rotation.shape[1], np.float32)
+    if len(vector):
+        rotate(vector, rotation, query, spare)
+    firsts = first_places(segments)
+    found, sessions = np.zeros(len(places), FOUND), np.zeros(len(places), np.int64)
+    for i in range(len(places)):
+        index = np.searchsorted(firsts, places[i], side="right") - 1
+        segment, number, entry = columns_at(segments, index), places[i] - firsts[index], found[i]
+        if segment.rows[number].turn != NO_TURN:
+            sessions[i] = segment.turns[segment.rows[number].turn].session
+        entry.cosine = np.nan
+        if len(vector):
+            if segment.rows[number].has_siblings:
+                number = _closest_part(query, segment, number)
+            entry.cosine, entry.error = _cosine(query, segment, number)
+        row = segment.rows[number]
+        entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
+        entry.segment, entry.row, entry.part = index, number, row.part
+        entry.weight = weight(decays, now, row)
+    return found, sessions
