@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from recalld_kernels.codes import centroid_product, residual_product
+from recalld_kernels import simd
+from recalld_kernels.codes import centroid_product, fetch_planes, residual_product
 from recalld_kernels.jit import INTEGER, helper, inline, kernel, loop, reads
 from recalld_kernels.keywords import first_places, has
 from recalld_kernels.layout import (
+    BLOCK,
     NO_TURN,
     SEGMENTS,
+    WORD,
     Columns,
     Floats,
     Indices,
@@ -19,9 +22,11 @@ from recalld_kernels.layout import (
 from recalld_kernels.lookup import first_with_serial
 from recalld_kernels.ranking import FOUND
 from recalld_kernels.rotation import ROTATION, rotate
+from recalld_kernels.scan import fetch_block
 from recalld_kernels.weights import DECAYS, weight
 
 REACH = 2  # Turns on each side that count as neighbours.
+_AHEAD = 4
 _SKIPPED = 64  # Retired turns to pass over before giving up on a neighbour.
 
 
@@ -60,14 +65,10 @@ def _keep_if_near(gaps: Integers, places: Integers, gap: int, place: int) -> Non
             places[i], place = place, places[i]
 
 
-@kernel(SEGMENTS, reads(np.int64), reads(np.uint32), reads(np.uint32))
-def neighbours(
+@helper
+def _neighbours(
     segments: Integers, places: Integers, visible: Indices, allowed: Indices
 ) -> Integers:
-    """[place, earlier or later, distance]: the visible turns next to it in its session.
-
-    -1 stands for one that does not exist or is not allowed.
-    """
     firsts = first_places(segments)
     found, gaps = np.full((len(places), 2, REACH), -1), np.empty((2, REACH), np.int64)
     for i in range(len(places)):
@@ -95,6 +96,36 @@ def neighbours(
     return found
 
 
+@inline
+def _position(place: int, candidates: Integers, positions: Indices, count: int) -> tuple[int, int]:
+    """Add the place if it is new. `positions` needs no clearing: `candidates` vouches for it."""
+    if positions[place] >= count or candidates[positions[place]] != place:
+        positions[place], candidates[count] = count, place
+        count += 1
+    return int(positions[place]), count
+
+
+@kernel(SEGMENTS, reads(np.int64), reads(np.uint32), reads(np.uint32))
+def with_neighbours(
+    segments: Integers, places: Integers, visible: Indices, allowed: Indices
+) -> tuple[Integers, Integers]:
+    """The distinct places, then the allowed ones among the visible turns next to them.
+
+    Also returns the links from the former: [candidate, earlier or later, distance] is the position
+    of a neighbour, or -1.
+    """
+    candidates = np.empty(len(places) * (1 + 2 * REACH), np.int64)
+    positions, count = np.empty(32 * len(visible), np.uint32), 0
+    for place in places:
+        count = _position(place, candidates, positions, count)[1]
+    links = _neighbours(segments, candidates[:count], visible, allowed)
+    flat = links.reshape(-1)
+    for i in range(len(flat)):
+        if flat[i] >= 0:
+            flat[i], count = _position(flat[i], candidates, positions, count)
+    return candidates[:count], links
+
+
 @loop
 def _cosine(query: Floats, segment: Columns, number: int) -> tuple[float, float]:
     """A row's cosine from all of its bits, and that estimate's standard deviation."""
@@ -107,6 +138,12 @@ def _cosine(query: Floats, segment: Columns, number: int) -> tuple[float, float]
     distance = np.sqrt(max(1.0 - 2.0 * nearness + home.norm, 0.0))
     product = residual_product(query, number, row, segment.signs, segment.planes)
     return nearness + product, row.noise * distance
+
+
+@inline
+def _fetch_code(segment: Columns, number: int, words: int) -> None:
+    fetch_block(segment, words, number // BLOCK)
+    fetch_planes(segment.planes, segment.rows[number], words)
 
 
 @helper
@@ -127,7 +164,7 @@ def describe(
 ) -> tuple[Records, Integers]:
     """A FOUND record for each place, and its session (0 for none).
 
-    With an empty vector the cosines are NaN.
+    With an empty vector the cosines are 0.
     """
     query, spare = np.empty(rotation.shape[1], np.float32), np.empty(rotation.shape[1], np.float32)
     if len(vector):
@@ -135,17 +172,22 @@ def describe(
     firsts = first_places(segments)
     found, sessions = np.zeros(len(places), FOUND), np.zeros(len(places), np.int64)
     for i in range(len(places)):
-        index = np.searchsorted(firsts, places[i], side="right") - 1
-        segment, number, entry = columns_at(segments, index), places[i] - firsts[index], found[i]
+        entry = found[i]
+        entry.segment = np.searchsorted(firsts, places[i], side="right") - 1
+        entry.row = places[i] - firsts[entry.segment]
+        simd.prefetch(columns_at(segments, entry.segment).rows, entry.row)
+    for i in range(len(places)):
+        entry, coming = found[i], found[min(i + _AHEAD, len(places) - 1)]
+        _fetch_code(columns_at(segments, coming.segment), coming.row, len(query) // WORD)
+        segment, number = columns_at(segments, entry.segment), entry.row
         if segment.rows[number].turn != NO_TURN:
             sessions[i] = segment.turns[segment.rows[number].turn].session
-        entry.cosine = np.nan
         if len(vector):
             if segment.rows[number].has_siblings:
                 number = _closest_part(query, segment, number)
             entry.cosine, entry.error = _cosine(query, segment, number)
         row = segment.rows[number]
         entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
-        entry.segment, entry.row, entry.part = index, number, row.part
+        entry.row, entry.part = number, row.part
         entry.weight = weight(decays, now, row)
     return found, sessions

@@ -130,6 +130,12 @@ def move(
 
 
 @inline
+def fetch_planes(planes: Integers, row: Any, words: int) -> None:
+    for word in range(0, row.width * words + 7, 8):
+        simd.prefetch(planes, row.plane * words + word)
+
+
+@inline
 def residual_product(
     query: Floats, number: int, row: Any, signs: Integers, planes: Integers
 ) -> float:

@@ -58,7 +58,7 @@ def _helper(function: Function, **options: bool) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that kernels call, and that may allocate."""
-    return _helper(function)
+    return _helper(function, _nrt=True)  # Unset, it would follow whichever caller came first.
 
 
 def loop(function: Function) -> Function:

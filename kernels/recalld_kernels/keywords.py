@@ -9,8 +9,18 @@ import math
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.jit import INTEGER, REAL, helper, inline, kernel, loop, reads
-from recalld_kernels.layout import SEGMENTS, Bytes, Floats, Indices, Integers, Reals, columns_at
+from recalld_kernels.jit import INTEGER, REAL, helper, inline, kernel, loop, reads, writes
+from recalld_kernels.layout import (
+    SEGMENTS,
+    Bytes,
+    Floats,
+    Indices,
+    Integers,
+    Reals,
+    Records,
+    columns_at,
+)
+from recalld_kernels.ranking import FOUND, by_standing
 from recalld_kernels.terms import PROGRAM, mark, postings_between, select, words_of
 from recalld_kernels.weights import DECAYS, weight
 
@@ -152,6 +162,27 @@ def _identifiers_held(held: int, identifiers: Integers) -> int:
     for i in range(len(identifiers)):
         count += int(held & identifiers[i] == identifiers[i])
     return count
+
+
+@kernel(writes(FOUND), reads(np.float64), reads(np.uint32), reads(np.int64), REAL)
+def place_by(
+    found: Records, relevance: Reals, held: Indices, identifiers: Integers, least: float
+) -> Integers:
+    """Score the rows, and return the positions of those of relevance `least` or more, in order.
+
+    A row that holds an identifier of the query is the answer, however old or unlike the rest of
+    the query it is. It goes first, and has a relevance from the top half of the scale.
+    """
+    for i in range(len(found)):
+        row = found[i]
+        row.holds = _identifiers_held(held[i], identifiers)
+        row.relevance = (1.0 + relevance[i]) / 2 if row.holds else relevance[i]
+        row.score = row.relevance * row.weight
+    order, count = by_standing(found), 0
+    for i in order:
+        order[count] = i
+        count += int(found[i].relevance >= least)
+    return order[:count]
 
 
 @kernel(

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from recalld_kernels.jit import helper, inline, kernel, loop, reads
-from recalld_kernels.layout import Floats, Indices, Reals, Records
+from recalld_kernels.jit import helper, inline, kernel, loop, reads, writes
+from recalld_kernels.layout import Floats, Indices, Integers, Reals, Records
 from recalld_kernels.weights import merit
 
 FOUND = np.dtype(
@@ -14,7 +14,7 @@ FOUND = np.dtype(
         ("serial", np.int64),
         ("score", np.float64),  # Set by ranking.
         ("relevance", np.float64),  # Set by ranking.
-        ("holds", np.float64),  # Its share of the query's identifiers. Set by ranking.
+        ("holds", np.float64),  # How many of the query's identifiers. Set by ranking.
         ("cosine", np.float64),
         ("weight", np.float64),
         ("error", np.float64),  # The standard deviation of the cosine.
@@ -55,14 +55,13 @@ def best_first(values: Reals, order: Indices) -> None:
 
 @inline
 def _precedes(left: Any, right: Any) -> bool:
-    ours = (merit(left.cosine, left.weight), left.cosine, left.observed, left.serial)
-    theirs = (merit(right.cosine, right.weight), right.cosine, right.observed, right.serial)
-    return bool(ours > theirs)
+    ours = (left.holds, left.score, left.cosine, left.observed, left.serial)
+    return bool(ours > (right.holds, right.score, right.cosine, right.observed, right.serial))
 
 
 @helper
-def ranked(found: Records) -> Records:
-    """Each memory's best row, by score, then cosine, then the newer."""
+def by_standing(found: Records) -> Integers:
+    """Positions by identifiers held, then score, then cosine, then the newer."""
     order, spare = np.arange(len(found)), np.empty(len(found), np.int64)
     run = 1
     while run < len(found):  # A merge sort: Numba's sorts take no comparison.
@@ -79,20 +78,32 @@ def ranked(found: Records) -> Records:
                     spare[at] = order[right]
                     right += 1
         order, spare, run = spare, order, 2 * run
+    return order
 
+
+@kernel(writes(FOUND))
+def standings(found: Records) -> Integers:
+    return by_standing(found)
+
+
+@helper
+def ranked(found: Records) -> Records:
+    """Score the rows by their cosines, and return each memory's best, in order."""
+    for i in range(len(found)):
+        row = found[i]
+        row.cosine, row.holds = min(max(row.cosine, -1.0), 1.0), 0.0
+        row.relevance = max(row.cosine, 0.0)
+        row.score = row.relevance * row.weight
     best = np.empty(len(found), FOUND)
     seen = np.zeros(2 * len(found) + 1, np.int64)  # An open hash set. Serials start at 1.
     count = 0
-    for i in order:
+    for i in by_standing(found):
         slot = found[i].serial * 40503 % len(seen)
         while seen[slot] and seen[slot] != found[i].serial:
             slot = (slot + 1) % len(seen)
         if not seen[slot]:
             seen[slot] = found[i].serial
             best[count] = found[i]
-            best[count].cosine = min(max(found[i].cosine, -1.0), 1.0)
-            best[count].relevance, best[count].holds = max(best[count].cosine, 0.0), 0.0
-            best[count].score = best[count].relevance * found[i].weight
             count += 1
     return best[:count]
 
@@ -132,6 +143,18 @@ def scan_risk(best: Records, cutoff: float, optimism: float) -> float:
         lead = merit(best[i].cosine, best[i].weight) - cutoff
         risk += _chance_beyond(optimism + lead / _weighted(best[i], best[i].scan_error))
     return risk / max(len(best), 1)
+
+
+@kernel(reads(FOUND), reads(np.int64))
+def doubtful(found: Records, leaders: Integers) -> Integers:
+    """The positions of leaders whose cosines are too rough, or that have copies, and the copies."""
+    unsure = np.zeros(len(found), np.bool_)
+    for leader in leaders:
+        unsure[leader] |= _DEVIATIONS * found[leader].error > _TOLERANCE
+        for i in range(len(found)):
+            if i != leader and found[i].digest == found[leader].digest:
+                unsure[i] = unsure[leader] = True
+    return np.flatnonzero(unsure)
 
 
 @loop

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.codes import residual_product
+from recalld_kernels.codes import fetch_planes, residual_product
 from recalld_kernels.jit import helper, inline, loop
 from recalld_kernels.layout import BLOCK, WORD, Columns, Indices, Reals, Records
 from recalld_kernels.query import Query
@@ -171,9 +171,7 @@ def refine(shortlist: Shortlist, query: Query, segment: Columns) -> None:
         if far < count and shortlist.promise[order[far]] >= cutoff(shortlist):
             simd.prefetch(segment.rows, pending[order[far]].row)
         if 0 <= near < count and shortlist.promise[order[near]] >= cutoff(shortlist):
-            row = segment.rows[pending[order[near]].row]
-            for word in range(0, row.width * words + 7, 8):
-                simd.prefetch(segment.planes, row.plane * words + word)
+            fetch_planes(segment.planes, segment.rows[pending[order[near]].row], words)
         if place >= 0:
             promise, entry = shortlist.promise[order[place]], pending[order[place]]
             if entry.visit and promise > shortlist.sightings[0].merit:

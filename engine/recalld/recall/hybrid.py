@@ -5,63 +5,51 @@ import numpy as np
 from recalld.index import programs, terms
 from recalld.index.view import View
 from recalld.model.clock import DAY, days_since_epoch, to_datetime
-from recalld.recall import fusion
-from recalld.recall.keywords import Matches, in_order, places
+from recalld.recall.keywords import Matches, places
 from recalld.recall.nearest import exact_cosines, nearest
 from recalld.recall.plan import Plan
 from recalld.text.periods import periods_in
-from recalld_kernels.candidates import describe, neighbours, places_of
+from recalld_kernels.candidates import describe, places_of, with_neighbours
+from recalld_kernels.fusion import EVIDENCE, PERIOD_EDGE, fuse
 from recalld_kernels.layout import Indices, Integers, Records
-from recalld_kernels.ranking import rank
+from recalld_kernels.ranking import doubtful, rank
 
 _DEPTH = 30  # Candidates from each arm beyond k.
 _IN_PERIOD = 16  # And from each arm within the periods that the query names.
-_RESCORED = 6  # Beyond k, how many get their exact cosines.
 
 
 def hybrid(view: View, plan: Plan) -> Records:
-    found, evidence = gather(view, plan)
-    relevance = fusion.fuse(evidence)
-    # Codes leave cosines a little off, which would order copies of a text at random.
-    leading = in_order(found, relevance, evidence.identifiers, 0.0)[: plan.k + _RESCORED]
-    doubtful = leading if plan.target < 1 else np.arange(len(found))
-    twins = np.flatnonzero(np.isin(found["digest"], found["digest"][doubtful]))
-    found["cosine"][twins] = exact_cosines(view, found[twins], plan.vector)
-    relevance = fusion.fuse(evidence._replace(cosine=found["cosine"]))
-    return found[in_order(found, relevance, evidence.identifiers, plan.least)[: plan.k]]
-
-
-def gather(view: View, plan: Plan) -> tuple[Records, fusion.Evidence]:
-    matches = Matches(view, plan)
-    allowed = places(view, plan.program) if plan.program != plan.visible else matches.visible
+    matches, periods = Matches(view, plan), _periods(plan)
+    allowed = matches.visible if plan.program == plan.visible else places(view, plan.program)
     arms = _both_arms(view, plan, matches, allowed, plan.k + _DEPTH)
-    periods = [
-        (days_since_epoch(first) * DAY, (days_since_epoch(last) + 1) * DAY)
-        for first, last in periods_in(plan.text, to_datetime(plan.now).date())
-    ]
-    if periods:
+    if len(periods):
         narrow = plan._replace(program=programs.all_of([plan.program, _observed_in(periods)]))
         arms += _both_arms(view, narrow, matches, places(view, narrow.program), _IN_PERIOD)
-
-    seeds = np.unique(np.concatenate(arms))
-    around = neighbours(view.table, seeds, matches.visible, allowed)
-    candidates = np.union1d(seeds, around[around >= 0])
+    candidates, links = with_neighbours(view.table, np.concatenate(arms), matches.visible, allowed)
     found, sessions = describe(
         view.table, candidates, view.rotation, plan.vector, plan.decays, plan.now
     )
-    return found, fusion.Evidence(
-        cosine=found["cosine"],
-        keywords=matches.relevance(candidates),
-        words_held=matches.words_held(candidates),
-        rarities=matches.rarities,
-        identifiers=matches.identifiers_held(candidates),
-        by_named_author=matches.by_named_author(candidates),
-        observed=found["observed"],
-        periods=periods,
-        sessions=sessions,
-        seeds=candidates.searchsorted(seeds),
-        neighbours=np.where(around < 0, -1, candidates.searchsorted(around)),
+    if not len(found):
+        return found
+
+    evidence = np.empty(len(found), EVIDENCE)
+    evidence["session"] = sessions
+    evidence["keywords"], evidence["words"] = (
+        matches.relevance(candidates),
+        matches.held[candidates],
     )
+    evidence["by_named_author"] = matches.by_named_author(candidates)
+
+    def leaders() -> Integers:
+        relevance = fuse(found, evidence, links, matches.rarities, periods)
+        return matches.in_order(found, candidates, relevance)[: plan.k]
+
+    order = leaders()
+    unsure = doubtful(found, order) if plan.target < 1 else np.arange(len(found))
+    if len(unsure):
+        found["cosine"][unsure] = exact_cosines(view, found.take(unsure), plan.vector)
+        order = leaders()
+    return found.take(order)
 
 
 def _both_arms(
@@ -72,15 +60,22 @@ def _both_arms(
     else:
         # The hits are mostly among the first few, which a search for many is far less apt to miss.
         target = 1 - min(2 * (1 - plan.target), 0.5)
-        dense = rank(view.search(plan.vector, plan.program, plan.decays, plan.now, k, target)[0])[
-            :k
-        ]
+        dense, settled = view.search(plan.vector, plan.program, plan.decays, plan.now, k, target)
+        dense = dense if settled else rank(dense)[:k]
     return [places_of(view.table, dense), matches.best(allowed, k)]
 
 
-def _observed_in(periods: list[tuple[int, int]]) -> programs.Program:
-    prefix, margin = terms.PREFIXES["observed_at"], fusion.PERIOD_EDGE
-    bounds = ((start - margin, stop + margin) for start, stop in periods)
-    return programs.within(
-        *((prefix + terms.time_key(a), prefix + terms.time_key(b)) for a, b in bounds)
-    )
+def _periods(plan: Plan) -> Integers:
+    named = periods_in(plan.text, to_datetime(plan.now).date())
+    days = [(days_since_epoch(first), days_since_epoch(last) + 1) for first, last in named]
+    return np.array(days, np.int64).reshape(-1, 2) * DAY
+
+
+def _observed_in(periods: Integers) -> programs.Program:
+    def term(moment: int) -> bytes:
+        return terms.PREFIXES["observed_at"] + terms.time_key(moment)
+
+    ranges = [
+        (term(start - PERIOD_EDGE), term(stop + PERIOD_EDGE)) for start, stop in periods.tolist()
+    ]
+    return programs.within(*ranges)

@@ -9,7 +9,7 @@ from recalld.index import programs
 from recalld.index.view import View
 from recalld.recall.plan import Plan
 from recalld_kernels.candidates import describe
-from recalld_kernels.keywords import bm25, having_any, places_passing, strongest
+from recalld_kernels.keywords import bm25, having_any, place_by, places_passing, strongest
 from recalld_kernels.layout import Bytes, Indices, Integers, Reals, Records
 
 _MOST_WORDS = 512
@@ -34,7 +34,7 @@ class Matches:
         self._identifiers = np.array(list(masks - {0}), np.int64)
         self._authors = query.authors[:_MOST_WORDS]
 
-        self._scores, self._held, self._matched, rarities = bm25(
+        self._scores, self.held, self._matched, rarities = bm25(
             view.table, self.visible, *_ranges(words, query.prefixes)
         )
         self._most = rarities.sum() or 1.0
@@ -42,7 +42,7 @@ class Matches:
 
     def best(self, allowed: Indices, k: int, least: float = 0.0) -> Integers:
         """The places of those that hold the most identifiers, then have the best scores."""
-        matches = self._scores, self._held, self._matched, allowed, self._identifiers
+        matches = self._scores, self.held, self._matched, allowed, self._identifiers
         plan = self._plan
         return strongest(self._view.table, *matches, plan.decays, plan.now, k, least * self._most)
 
@@ -50,16 +50,9 @@ class Matches:
         relevance: Reals = self._scores[places] / self._most
         return relevance
 
-    def words_held(self, places: Integers) -> NDArray[np.bool_]:
-        return (self._held[places, None] >> np.arange(len(self.rarities)) & 1).astype(np.bool_)
-
-    def identifiers_held(self, places: Integers) -> Reals:
-        """The share of the query's identifiers that each row holds."""
-        masks = self._identifiers
-        if not len(masks):
-            return np.zeros(len(places))
-        held: Reals = (self._held[places, None] & masks == masks).mean(axis=1)
-        return held
+    def in_order(self, found: Records, places: Integers, relevance: Reals) -> Integers:
+        """Score the rows, and give the positions of those relevant enough, the best first."""
+        return place_by(found, relevance, self.held[places], self._identifiers, self._plan.least)
 
     def by_named_author(self, places: Integers) -> NDArray[np.bool_]:
         return having_any(self._view.table, places, *_ranges(self._authors, set()))
@@ -69,27 +62,9 @@ def by_keywords(view: View, plan: Plan) -> Records:
     matches = Matches(view, plan)
     best = matches.best(places(view, plan.program), plan.k, plan.least)
     found, _ = describe(view.table, best, view.rotation, plan.vector, plan.decays, plan.now)
-    return found[
-        in_order(found, matches.relevance(best), matches.identifiers_held(best), plan.least)
-    ]
-
-
-def in_order(found: Records, relevance: Reals, identifiers: Reals, least: float) -> Integers:
-    """Score the rows, and give the positions of those that are relevant enough, the best first.
-
-    A row that holds an identifier of the query is the answer, however old or unlike the rest of
-    the query it is. It goes first, and has a relevance from the top half of the scale.
-    """
-    found["holds"] = identifiers
-    found["relevance"] = relevance = np.where(identifiers > 0, (1 + relevance) / 2, relevance)
-    found["score"] = relevance * found["weight"]
-    order = best_first(found)
-    return order[relevance[order] >= least]
-
-
-def best_first(found: Records) -> Integers:
-    keys = ("serial", "observed", "cosine", "score", "holds")
-    return np.lexsort([found[key] for key in keys])[::-1]
+    found = found.take(matches.in_order(found, best, matches.relevance(best)))
+    found["cosine"] = np.nan
+    return found
 
 
 def _ranges(words: list[str], prefixes: set[str]) -> tuple[Bytes, Integers]:

@@ -9,13 +9,12 @@ import numpy as np
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.vectors import unit
-from recalld.recall.keywords import best_first
 from recalld.recall.nearest import originals
 from recalld.recall.plan import Plan, Variety
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.diversity import pick
 from recalld_kernels.layout import Integers, Records
-from recalld_kernels.ranking import FOUND
+from recalld_kernels.ranking import FOUND, standings
 
 _POOL_PER_HIT = 4
 _SMALLEST_POOL = 40
@@ -57,7 +56,7 @@ class _Pool:
             pooled = np.concatenate(
                 [self.found, found[~np.isin(found["serial"], self.found["serial"])]]
             )
-            self.found = pooled[best_first(pooled)]
+            self.found = pooled[standings(pooled)]
             sessions = Counter(memory.session for memory in self._read(found))
             crowded = [name for name, count in sessions.items() if name and count > cap]
             usable += cap * len(crowded)

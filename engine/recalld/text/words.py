@@ -19,7 +19,6 @@ DEFAULT_LANGUAGE = "english"
 LANGUAGES = (*(name for name in Stemmer.algorithms() if "porter" not in name), "none")
 
 _AUTHOR = "@"  # No word starts with it.
-_NAME_WORDS = 4  # The most words of an author's name that a query is searched for.
 _WORD_LENGTH = 128
 _RUN = 3
 
@@ -32,6 +31,7 @@ _TOKEN = regex.compile(
     rf"(?V1)(?P<compound>{_PART}(?:(?:[-_./\\:@]+|['\u2019]){_PART})*)"
     rf"|(?P<unspaced>[{_LETTER}&&[{_UNSPACED}]]+)|(?P<symbol>\p{{So}})"
 )
+_BARE_WORD = regex.compile(rf"{_LETTER}+")
 _JOINT = regex.compile(r"[-_./\\:@]+")
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _CHARACTER = regex.compile(r".\p{M}*")
@@ -67,11 +67,11 @@ def fold(text: str) -> str:
 
 
 def author_word(name: str) -> str:
-    return _AUTHOR + " ".join(_bare_words(name))
+    return _AUTHOR + " ".join(_bare_words(name)[:_RUN])[:_WORD_LENGTH]
 
 
 def _bare_words(text: str) -> list[str]:
-    return regex.findall(rf"{_LETTER}+", fold(text))
+    return _BARE_WORD.findall(fold(_normal(text)))
 
 
 def _normal(text: str) -> str:
@@ -84,6 +84,7 @@ class Analyzer:
         self._stemmer = None if language == "none" else Stemmer.Stemmer(language, 0)
         self._stemming = threading.Lock()  # A stemmer has state.
         self._cached_words = lru_cache(maxsize=1 << 17)(self._chunk_words)
+        self._cached_query_chunk = lru_cache(maxsize=1 << 14)(self._query_chunk)
 
     def words(self, text: str) -> list[str]:
         """Every word of a stored text, repeats and stop words included."""
@@ -95,22 +96,35 @@ class Analyzer:
 
     def query(self, text: str) -> QueryWords:
         """Stop words count only in a query that has no others."""
-        words: list[str] = []
-        identifiers, prefixes = [], set()
-        for token in _TOKEN.finditer(_normal(text)):
+        chunks = [
+            (self._cached_query_chunk if len(chunk) < _WORD_LENGTH else self._query_chunk)(chunk)
+            for chunk in text.split()
+        ]
+        words = [word for chunk in chunks for word in chunk.words]
+        names = [name for chunk in chunks for name in chunk.authors]
+        runs = (run for size in range(1, _RUN + 1) for run in _runs(names, size))
+        return QueryWords(
+            list(dict.fromkeys(words or self.words(text))),
+            [identifier for chunk in chunks for identifier in chunk.identifiers],
+            {prefix for chunk in chunks for prefix in chunk.prefixes},
+            [_AUTHOR + run for run in runs],
+        )
+
+    def _query_chunk(self, chunk: str) -> QueryWords:
+        """Its `authors` are the bare words, of which a name may take several in a row."""
+        found = QueryWords([], [], set(), _bare_words(chunk))
+        for token in _TOKEN.finditer(_normal(chunk)):
             own, folded = list(self._token_words(token)), fold(token[0])
-            if token["compound"] and _IDENTIFIER.search(token[0]):
+            if token["compound"] and _IDENTIFIER.search(token[0][: 4 * _WORD_LENGTH]):
                 parts = _JOINT.split(folded)
-                identifiers.append(_runs(parts, min(len(parts), _RUN)) if parts[1:] else own[:1])
+                runs = _runs(parts, min(len(parts), _RUN))
+                found.identifiers.append(runs if parts[1:] else own[:1])
                 if _HASH.fullmatch(folded):
-                    prefixes.add(folded)
-                words += own
-            elif folded not in self._stop_words:
-                words += own
-        bare = _bare_words(text)
-        authors = [_AUTHOR + run for size in range(_NAME_WORDS) for run in _runs(bare, size + 1)]
-        distinct = list(dict.fromkeys(words or self.words(text)))
-        return QueryWords(distinct, identifiers, prefixes, list(dict.fromkeys(authors)))
+                    found.prefixes.add(folded)
+            elif folded in self._stop_words:
+                continue
+            found.words.extend(own)
+        return found
 
     @cached_property
     def _stop_words(self) -> frozenset[str]:
@@ -153,7 +167,8 @@ class Analyzer:
 
 
 def _runs(parts: list[str], size: int) -> list[str]:
-    return [" ".join(parts[at : at + size])[:_WORD_LENGTH] for at in range(len(parts) - size + 1)]
+    runs = map(" ".join, zip(*[parts[shift:] for shift in range(size)], strict=False))
+    return [run[:_WORD_LENGTH] for run in runs]
 
 
 _analyzer = cache(Analyzer)

@@ -1,0 +1,108 @@
+"""One relevance from all the evidence on each candidate of a hybrid recall.
+
+The constants were chosen on labelled conversations (docs/recall.md), and rounded: quality is flat
+around each of them.
+"""
+
+import math
+
+import numpy as np
+
+from recalld_kernels import simd
+from recalld_kernels.jit import helper, inline, kernel, reads
+from recalld_kernels.layout import Integers, Reals, Records
+from recalld_kernels.ranking import FOUND
+
+# Each arm is scaled by its best candidate, but never by less than this: the best of a poor lot
+# must not count as a full match.
+_GOOD_COSINE = 0.4
+_GOOD_KEYWORDS = 0.25
+
+_NEIGHBOURS = (0.3, 0.15)  # Of the match of the turns one and two away.
+_SESSION = 0.5  # Of the session's best match, and of its coverage of the query's words.
+_AUTHOR = 1.35
+_PERIOD = 0.5
+PERIOD_EDGE = 2 * 86_400_000_000  # The lift halves here: events are often told a little late.
+
+EVIDENCE = np.dtype(
+    [
+        ("keywords", np.float64),  # BM25, over the most that the query could score.
+        ("words", np.int64),  # A bit for each word of the query that it holds.
+        ("session", np.int64),  # 0 for none.
+        ("by_named_author", np.bool_),
+    ]
+)
+
+
+@inline
+def _coverage(words: int, rarities: Reals) -> float:
+    covered, words = 0.0, words & (1 << len(rarities)) - 1
+    while words:
+        covered += rarities[simd.lowest_bit(words)]
+        words &= words - 1
+    return covered
+
+
+@helper
+def _from_sessions(evidence: Records, match: Reals, rarities: Reals) -> Reals:
+    """The best match of each one's session, plus its coverage. With none, it is its own session."""
+    first = np.arange(len(match))  # The first candidate of each one's session.
+    slots = np.full(2 * len(match) + 1, -1)
+    best, words = match.copy(), np.zeros(len(match), np.int64)
+    for i in range(len(match)):
+        if evidence[i].session:
+            slot = evidence[i].session % len(slots)
+            while slots[slot] >= 0 and evidence[slots[slot]].session != evidence[i].session:
+                slot = (slot + 1) % len(slots)
+            first[i] = slots[slot] = i if slots[slot] < 0 else slots[slot]
+        best[first[i]] = max(best[first[i]], match[i])
+        words[first[i]] |= evidence[i].words
+    lift, top = np.empty(len(match)), match.max()
+    for i in range(len(match)):
+        lift[i] = lift[first[i]] if first[i] < i else best[i] + top * _coverage(words[i], rarities)
+    return lift
+
+
+@inline
+def _closeness(observed: int, periods: Integers) -> float:
+    closeness = 0.0
+    for i in range(len(periods)):
+        gap = max(periods[i, 0] - observed, observed - periods[i, 1], 0)
+        closeness = max(closeness, math.exp2(-gap / PERIOD_EDGE))
+    return closeness
+
+
+@kernel(reads(FOUND), reads(EVIDENCE), reads(np.int64, 3), reads(np.float64), reads(np.int64, 2))
+def fuse(
+    found: Records, evidence: Records, links: Integers, rarities: Reals, periods: Integers
+) -> Reals:
+    """Relevance from 0 to 1. Context sets the order, and the best direct match sets the scale.
+
+    `links` is [candidate, earlier or later, distance] for the first candidates: the position of a
+    neighbouring turn, or -1. `rarities` are the query's words', adding to at most 1. `periods` is
+    [period, start or stop].
+    """
+    best_cosine, best_keywords, strength = _GOOD_COSINE, _GOOD_KEYWORDS, 0.0
+    match = np.empty(len(found))
+    for i in range(len(found)):
+        cosine, keywords = min(max(found[i].cosine, 0.0), 1.0), evidence[i].keywords
+        best_cosine, best_keywords = max(best_cosine, cosine), max(best_keywords, keywords)
+        strength, match[i] = max(strength, cosine + keywords - cosine * keywords), cosine
+    for i in range(len(found)):
+        match[i] = match[i] / best_cosine + evidence[i].keywords / best_keywords
+
+    lifted = _from_sessions(evidence, match, rarities)
+    for i in range(len(found)):
+        lifted[i] = match[i] + _SESSION * lifted[i]
+    for i in range(len(links)):  # An answer often shares no word with the turn that asked for it.
+        for side in range(2):
+            for distance in range(len(_NEIGHBOURS)):
+                if links[i, side, distance] >= 0:
+                    lifted[links[i, side, distance]] += _NEIGHBOURS[distance] * match[i]
+    for i in range(len(found)):
+        lifted[i] *= _AUTHOR if evidence[i].by_named_author else 1.0
+        lifted[i] *= 1.0 + _PERIOD * _closeness(found[i].observed, periods)
+    scale = strength / max(lifted.max(), 1e-300)
+    for i in range(len(found)):
+        lifted[i] *= scale
+    return lifted
