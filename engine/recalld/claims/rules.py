@@ -19,7 +19,7 @@ def next_state(state: TeamState, now: int) -> TeamState:
     following = TeamState()
     following.CopyFrom(state)
     following.sequence += 1
-    following.recorded = max(state.recorded, now)  # Recorded time never runs backwards.
+    following.recorded = now
     return following
 
 

@@ -24,6 +24,13 @@ class EmbeddedTransport:
             if self._closed:
                 raise UnavailableError("the store is closed.")
             return getattr(self._service, method)(request, _NO_DEADLINE)
+        except SystemError as error:
+            # Ctrl-C while Numba wraps a kernel's results comes out as this, which `except
+            # Exception` would swallow.
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            raise cause if isinstance(cause, KeyboardInterrupt) else error from None
         finally:
             self._calls.pop()
 

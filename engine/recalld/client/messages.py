@@ -70,7 +70,7 @@ def _plain(value: Any) -> Any:
 def _plain_or_time(value: Any) -> Any:
     if isinstance(value, datetime):
         since_epoch(value, "a time in the filter")
-        return value.isoformat()
+        return {"$date": value.isoformat()}
     return _plain(value)
 
 

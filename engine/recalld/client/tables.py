@@ -18,6 +18,9 @@ class LoadStream:
     """Can be read more than once, so that a load can be retried."""
 
     def __init__(self, first: pb.LoadRequest, data: Any, known: Collection[str]) -> None:
+        if isinstance(data, dict) and isinstance(data.get("metadata"), list):
+            # Arrow would give every row's values one type, and turn a 1 beside a 1.5 into 1.0.
+            data = data | {"metadata": list(map(_as_json, data["metadata"]))}
         try:
             self._table = pa.table(data)
         except (TypeError, ValueError, pa.ArrowException) as error:
@@ -37,6 +40,10 @@ class LoadStream:
                 yield _request(piece, row)
                 row += len(piece)
         yield pb.LoadRequest(last=True)
+
+
+def _as_json(metadata: Any) -> str | None:
+    return metadata if isinstance(metadata, str) else messages.document("metadata", metadata)
 
 
 def _pieces(batch: Any) -> Iterator[Any]:

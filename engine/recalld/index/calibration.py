@@ -20,7 +20,7 @@ _PLAIN_SEARCH = (
     0,
     _NEIGHBOURS + 1,
     0.99,
-    -1.0,
+    -np.inf,
 )
 
 

@@ -17,9 +17,10 @@ from recalld.index.segment import Segment, to_bitmap
 from recalld_kernels.layout import Columns
 
 # Raise the number with any change to what the columns mean, or to how texts become words.
-_LAYOUT = f"v2s{Stemmer.version().replace('.', '')}"
+_LAYOUT = f"v3s{Stemmer.version().replace('.', '')}"
 _STORED = Columns._fields[:-1]  # All but `live`, which comes from the ledger.
 _ALIGNMENT = 64
+_SMALL = 8 << 20  # Smaller files are read, because each mapping holds a file descriptor.
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +72,6 @@ def _checksum(path: Path) -> str:
 
 
 def _mapped(path: Path, shard: tuple[int, int]) -> Segment:
-    record = np.asarray(np.load(path, mmap_mode="r"))
+    record = np.asarray(np.load(path, mmap_mode="r" if path.stat().st_size > _SMALL else None))
     live = to_bitmap(np.ones(len(record["rows"]), np.bool_))
     return Segment.of(Columns._make([*(record[name] for name in _STORED), live]), shard, path)

@@ -27,6 +27,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
 _CHOICES = {"kind": KINDS, "source": tuple(TRUST_OF_SOURCE), "tier": TIERS}
 _ORDERINGS = ("$gt", "$gte", "$lt", "$lte")
 _OPERATORS = ("$eq", "$ne", *_ORDERINGS, "$in", "$nin", "$exists", "$not")
+_DATE = "$date"  # How MongoDB's JSON marks a time. The time fields take a bare string too.
 _CACHED_LENGTH = 1024
 
 
@@ -97,7 +98,8 @@ class _Field:
     prefix: bytes
 
     def matching(self, condition: Any) -> Program:
-        if isinstance(condition, dict) and any(name.startswith("$") for name in condition):
+        names = condition if isinstance(condition, dict) else ()
+        if any(name.startswith("$") and name != _DATE for name in names):
             return all_of(self._operation(name, value) for name, value in condition.items())
         return self._among([condition])
 
@@ -135,8 +137,10 @@ class _Field:
         if operand is None:
             return self._among([None]) if operator.endswith("e") else programs.NOTHING
         key = terms.STRING if self._key(operand) == terms.NULL else self._key(operand)
-        if isinstance(operand, dict | list) or (
-            key.startswith(terms.STRING) and len(key) > 1 + terms.ORDERED_BYTES
+        if (
+            key.startswith(terms.CONTAINER)
+            or operand == []
+            or (key.startswith(terms.STRING) and len(key) > 1 + terms.ORDERED_BYTES)
         ):
             raise _bad(
                 f"{operator} takes a number, a time or a string of up to {terms.ORDERED_BYTES} "
@@ -155,6 +159,10 @@ class _Field:
         return within(ranges[operator])
 
     def _key(self, value: Any) -> bytes:
+        if isinstance(value, dict) and value.keys() == {_DATE}:
+            if self.name not in terms.TIME_FIELDS:
+                raise _bad(f"{self.name} cannot hold a time. Keep times in metadata as numbers")
+            value = value[_DATE]
         if self.name not in _TYPES or value is None:
             return terms.value_key(value)
         if type(value) not in _TYPES[self.name]:

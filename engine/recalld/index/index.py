@@ -15,7 +15,6 @@ from recalld.index.sealing import seal
 from recalld.index.segment import Segment, to_bitmap
 from recalld.index.view import View
 from recalld.model.change import Change, Version
-from recalld.model.vectors import FLOAT
 from recalld.storage.ledger import Ledger
 from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
@@ -120,11 +119,7 @@ class Index:
         def read_vectors(rows: Records) -> Floats:
             if self._closed:
                 raise _ClosedError
-            stored = view.ledger.surviving_vectors(rows["serial"].tolist())
-            if None in stored:  # Forgotten since the merge began: any vector will do.
-                filler = np.ones((rows["part"].max() + 1, dimension), FLOAT).tobytes()
-                stored = [vectors or filler for vectors in stored]
-            return view.originals(rows, stored)  # type: ignore[arg-type]
+            return view.originals(rows, or_any=True)  # Those forgotten are retired at the swap.
 
         live = np.concatenate([source.is_live() for source in sources])
         shard_of_row = columns.rows_of(sources).view(ROW)["ordinal"] % shards

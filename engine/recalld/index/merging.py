@@ -79,14 +79,14 @@ def next_merge(view: View, pace: Pace) -> list[Segment]:
             ):
                 count = position
             smaller += segment.live_rows
-        sources += members[:count]
+        sources += reversed(members[:count])  # The one that calls for the merge must be in it.
         if sources and not arriving:
             break
     return _within_limit(sources)
 
 
 def _has_room(segment: Segment) -> bool:
-    return segment.total_bytes < _SEGMENT_BYTES / 2
+    return segment.total_bytes < _SEGMENT_BYTES / 2  # So the next smaller one fits beside it.
 
 
 def _within_limit(sources: list[Segment]) -> list[Segment]:

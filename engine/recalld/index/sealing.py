@@ -76,6 +76,7 @@ def seal(
     if list_count == 1:
         return columns
     queries = sample(SAMPLE_QUERIES)
+    queries = queries[np.unique(queries["digest"], return_index=True)[1]]  # Copies add nothing.
     return columns._replace(
         calibration=calibrate(columns, read_vectors(queries), queries["serial"])
     )

@@ -45,9 +45,11 @@ def _utf8(text: str) -> bytes:
     return text.encode(errors="surrogatepass")  # JSON escapes can spell half a pair.
 
 
-@lru_cache(maxsize=4096)
-def path_prefix(path: str) -> bytes:
-    return PREFIXES["metadata"] + _hash(_utf8(path), 8)
+def path_prefix(path: str, parent: bytes = PREFIXES["metadata"]) -> bytes:
+    """Hashed a step at a time, so that a long key is not read again for all that it holds."""
+    for step in _utf8(path).split(b"."):
+        parent = parent[:1] + _hash(parent + b"." + step, 8)
+    return parent
 
 
 def string_key(text: str) -> bytes:
@@ -100,19 +102,19 @@ def value_key(value: Any) -> bytes:
     return CONTAINER + _hash(bytes([isinstance(value, dict)]) + framed, 16)
 
 
-def _path_terms(path: str, value: Any, by_position: bool) -> Iterator[bytes]:
-    yield path_prefix(path) + value_key(value)
+def _path_terms(prefix: bytes, value: Any, by_position: bool) -> Iterator[bytes]:
+    yield prefix + value_key(value)
     if isinstance(value, dict):
         for name, child in value.items():
-            yield from _path_terms(f"{path}.{name}", child, by_position)
+            yield from _path_terms(path_prefix(name, prefix), child, by_position)
     elif isinstance(value, list):
         for position, item in enumerate(value):
             if by_position:
-                yield from _path_terms(f"{path}.{position}", item, by_position)
+                yield from _path_terms(path_prefix(str(position), prefix), item, by_position)
             elif isinstance(item, list):  # MongoDB looks only one level into a list.
-                yield path_prefix(path) + value_key(item)
+                yield prefix + value_key(item)
             else:
-                yield from _path_terms(path, item, by_position)
+                yield from _path_terms(prefix, item, by_position)
 
 
 def _metadata_terms(metadata: str) -> set[bytes]:
@@ -121,7 +123,7 @@ def _metadata_terms(metadata: str) -> set[bytes]:
         term
         for by_position in ((False, True) if "[" in metadata else (False,))
         for name, value in document.items()
-        for term in _path_terms(name, value, by_position)
+        for term in _path_terms(path_prefix(name), value, by_position)
     }
 
 

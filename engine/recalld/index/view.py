@@ -16,6 +16,8 @@ from recalld_kernels.lookup import count_rows, matching_rows
 from recalld_kernels.rotation import rotation_for
 from recalld_kernels.search import search
 
+_READ_AT_ONCE = 128
+
 
 class View:
     """Never changes, so it is read without a lock."""
@@ -48,7 +50,7 @@ class View:
         now: int,
         k: int,
         target: float,
-        least_cosine: float = -1.0,
+        least_cosine: float = -np.inf,
     ) -> tuple[Records, bool]:
         """See `recalld_kernels.search.search`."""
         steps = np.frombuffer(program, np.uint8)
@@ -71,11 +73,20 @@ class View:
                 serials.append(segment.columns.rows["serial"][numbers])
         return np.concatenate(serials)[np.concatenate(ordinals).argsort()[:limit]]
 
-    def originals(self, rows: Records, stored: list[bytes]) -> Floats:
-        """[row, dimension]: each row's own vector, out of its memory's stored ones."""
+    def originals(self, rows: Records, *, or_any: bool = False) -> Floats:
+        """[row, dimension]: each row's own vector. With `or_any`, a forgotten row gets a filler."""
         size = self.state.dimension * FLOAT.itemsize
-        starts = (rows["part"].astype(np.int64) * size).tolist()
-        own = [vectors[start : start + size] for vectors, start in zip(stored, starts, strict=True)]
+        read = self.ledger.surviving_vectors if or_any else self.ledger.vectors
+        serials, parts, own = rows["serial"].tolist(), rows["part"].tolist(), []
+        # A memory's vectors are stored together, so they are read once, and few memories at a time.
+        for start in range(0, len(rows), _READ_AT_ONCE):
+            some = slice(start, start + _READ_AT_ONCE)
+            distinct = list(dict.fromkeys(serials[some]))
+            stored = dict(zip(distinct, read(distinct), strict=True))
+            own += [
+                (stored[serial] or b"")[part * size : (part + 1) * size] or b"\1" * size
+                for serial, part in zip(serials[some], parts[some], strict=True)
+            ]
         return np.frombuffer(b"".join(own), FLOAT).reshape(len(rows), self.state.dimension)
 
 

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import threading
+from queue import SimpleQueue
 
 import faiss
 
@@ -17,21 +18,22 @@ log = logging.getLogger(__name__)
 
 class Merger:
     def __init__(self) -> None:
-        self._due: dict[Team, None] = {}  # In turn, so that one large team starves no other.
-        self._changed = threading.Condition()
+        # In turn, so that one large team starves no other. Unlike a Condition, this queue cannot
+        # be left locked by a KeyboardInterrupt.
+        self._queue: SimpleQueue[Team | None] = SimpleQueue()
+        self._due: set[Team] = set()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recalld-merger", daemon=True)
         self._thread.start()
 
     def attend_to(self, team: Team) -> None:
-        with self._changed:
-            self._due[team] = None
-            self._changed.notify()
+        if team not in self._due:
+            self._due.add(team)
+            self._queue.put(team)
 
     def stop(self) -> None:
         self._stopping.set()
-        with self._changed:
-            self._changed.notify()
+        self._queue.put(None)
         self._thread.join()
 
     def _run(self) -> None:
@@ -39,7 +41,8 @@ class Merger:
         faiss.omp_set_num_threads(max(faiss.omp_get_max_threads() // 2, 1))
         if sys.platform == "linux":
             os.nice(_NICENESS)
-        while team := self._next():
+        while (team := self._queue.get()) and not self._stopping.is_set():
+            self._due.discard(team)
             try:
                 more = team.merge()
             except Exception:
@@ -47,12 +50,3 @@ class Merger:
                 more = not self._stopping.wait(_PAUSE_AFTER_FAILURE)
             if more:
                 self.attend_to(team)
-
-    def _next(self) -> Team | None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._due or self._stopping.is_set())
-            if self._stopping.is_set():
-                return None
-            team = next(iter(self._due))
-            del self._due[team]
-            return team

@@ -141,6 +141,7 @@ class Team:
                 index.close()
                 self._open()
         index.delete()
+        index.view.ledger.reclaim()
         return True
 
     def _open(self) -> None:

@@ -1,7 +1,6 @@
 """Writing memories: validate, embed, then commit."""
 
 import gc
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -76,24 +75,28 @@ class Writer:
         return count
 
     def _write_all(self, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
-        steps = enumerate(_steps(spool))
+        steps, uid = enumerate(_steps(spool)), team.index.view.state.uid
         while batch := list(islice(steps, merging.FOLDED_ROWS // _STEP)):
             with _collector_paused():
                 for step, memories in batch:
-                    resolve = self._writing(team, memories, embedded)
+                    resolve = self._writing(team, memories, embedded, uid)
                     try:
                         team.stage(resolve, _step_id(request_id, step), Deadline())
-                    except ConflictError as error:  # With a write made since the rehearsal.
-                        raise ConflictError(f"{error} {step * _STEP} rows were written.") from None
+                    except ConflictError as error:  # With a drop, or a write since the rehearsal.
+                        raise ConflictError(f"{error} It stopped at row {step * _STEP}.") from None
                 team.finish()
             self._node.merger.attend_to(team)
             while merging.tail_rows(team.index.view) > _BACKLOG and team.merge():
                 pass  # Back-pressure: the loader waits for the index, or builds it.
 
-    def _writing(self, team: Team, memories: Sequence[Memory], embedded: bool) -> Resolve:
+    def _writing(
+        self, team: Team, memories: Sequence[Memory], embedded: bool, uid: bytes = b""
+    ) -> Resolve:
         dimension = dimension_of(memories[0])
 
         def resolve(ledger: Ledger, state: TeamState) -> Change:
+            if uid not in (b"", state.uid):
+                raise ConflictError(f'team "{team.name}" was dropped during the load.')
             change = rules.write(ledger, state, memories, self._clock())
             self._space.admit(team.index.view, change.state, dimension, embedded)
             return change
@@ -111,7 +114,8 @@ def _collector_paused() -> Iterator[None]:
     """A batch makes many objects and no cycles. Collecting among them would take a sixth of a
     load's time, in pauses that stop every reader."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:
+        gc.disable()
     try:
         yield
     finally:
@@ -127,8 +131,13 @@ def _rehearse(ledger: Ledger, memories: Iterable[Memory]) -> None:
     """Find any id and key that name two memories, while nothing is written yet."""
     claims = rules.Claims(ledger)
     names = (Memory(id=m.id, user=m.user, task=m.task, key=m.key) for m in memories)
-    for step in _steps(names):
-        deque(claims.place(step, 1), maxlen=0)
+    row = 0
+    try:
+        for step in _steps(names):
+            for _ in claims.place(step, 1):
+                row += 1
+    except ConflictError as error:
+        raise ConflictError(f"row {row}: {error}") from None
 
 
 def _check_dimensions(state: TeamState, memories: Sequence[Memory]) -> None:

@@ -16,12 +16,17 @@ from recalld_kernels.ranking import doubtful, rank
 
 _DEPTH = 30  # Candidates from each arm beyond k.
 _IN_PERIOD = 16  # And from each arm within the periods that the query names.
+_GENTLE = 0.8  # A decay with this floor cannot bury a relevant row under irrelevant ones.
 
 
 def hybrid(view: View, plan: Plan) -> Records:
     matches, periods = Matches(view, plan), _periods(plan)
     allowed = matches.visible if plan.program == plan.visible else places(view, plan.program)
     arms = _both_arms(view, plan, matches, allowed, plan.k + _DEPTH)
+    if (
+        plan.least and plan.decays[0, 0] and plan.decays[0, 1] < _GENTLE
+    ):  # Weak fresh rows may fill both arms.
+        arms += _both_arms(view, plan, matches, allowed, plan.k, plan.least)
     if len(periods):
         narrow = plan._replace(program=programs.all_of([plan.program, _observed_in(periods)]))
         arms += _both_arms(view, narrow, matches, places(view, narrow.program), _IN_PERIOD)
@@ -53,16 +58,17 @@ def hybrid(view: View, plan: Plan) -> Records:
 
 
 def _both_arms(
-    view: View, plan: Plan, matches: Matches, allowed: Indices, k: int
+    view: View, plan: Plan, matches: Matches, allowed: Indices, k: int, least: float = 0.0
 ) -> list[Integers]:
     if plan.target == 1:
-        dense = nearest(view, plan._replace(k=k, least=0.0))
+        dense = nearest(view, plan._replace(k=k, least=least))
     else:
         # The hits are mostly among the first few, which a search for many is far less apt to miss.
         target = 1 - min(2 * (1 - plan.target), 0.5)
-        dense, settled = view.search(plan.vector, plan.program, plan.decays, plan.now, k, target)
+        search = plan.vector, plan.program, plan.decays, plan.now, k, target, least or -np.inf
+        dense, settled = view.search(*search)
         dense = dense if settled else rank(dense)[:k]
-    return [places_of(view.table, dense), matches.best(allowed, k)]
+    return [places_of(view.table, dense), matches.best(allowed, k, least)]
 
 
 def _periods(plan: Plan) -> Integers:

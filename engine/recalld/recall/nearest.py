@@ -11,7 +11,7 @@ from recalld_kernels.ranking import cosines, rank
 
 def nearest(view: View, plan: Plan, *, exact: bool = False) -> Records:
     """FOUND records, the best first. With `exact`, their scores are too."""
-    least = plan.least or -1.0
+    least = plan.least or -np.inf
     found, settled = view.search(
         plan.vector, plan.program, plan.decays, plan.now, plan.k, plan.target, least
     )
@@ -26,10 +26,6 @@ def exact_cosines(view: View, found: Records, vector: Vectors) -> Reals:
     distinct: dict[int, int] = {}
     positions = [distinct.setdefault(digest, len(distinct)) for digest in found["digest"].tolist()]
     if len(distinct) == len(found):
-        return cosines(originals(view, found), vector)
+        return cosines(view.originals(found), vector)
     sample = found[np.unique(positions, return_index=True)[1]]
-    return cosines(originals(view, sample), vector)[positions]
-
-
-def originals(view: View, found: Records) -> Vectors:
-    return view.originals(found, view.ledger.vectors(found["serial"].tolist()))
+    return cosines(view.originals(sample), vector)[positions]

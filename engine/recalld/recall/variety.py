@@ -9,7 +9,6 @@ import numpy as np
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.vectors import unit
-from recalld.recall.nearest import originals
 from recalld.recall.plan import Plan, Variety
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.diversity import pick
@@ -76,7 +75,7 @@ class _Pool:
         ]
         dissents = np.array([m.outcome not in ("", majority) for m in self.memories], np.bool_)
         return pick(
-            unit(originals(self._view, self.found)),
+            unit(self._view.originals(self.found)),
             self.found["score"] + _HOLDING * self.found["holds"],
             np.array(sessions, np.int64),
             dissents & (self.found["relevance"] >= least),

@@ -63,9 +63,13 @@ class Database:
             try:
                 self._db.write(batch.raw)
             except Exception as error:
+                # With no ticket, no sync follows. That would turn a full disk, which RocksDB
+                # recovers from, into an error that lasts until a restart.
                 raise self._failure(error) from error
-            finally:
-                self._written += 1  # Even if interrupted: the batch may be in the log.
+            except BaseException:  # Interrupted, with the batch perhaps in the log.
+                self._written += 1
+                raise
+            self._written += 1
             return self._written
 
     def sync(self) -> int:
@@ -108,6 +112,12 @@ class Database:
         with suppress(Exception):  # The log holds it all, and the next write reports any failure.
             for family in self._families.values():
                 family.flush(False)
+
+    def reclaim(self, low: bytes, high: bytes) -> None:
+        """Give back the space of a deleted range, which might else wait long for a compaction."""
+        with suppress(Exception):  # It is only space.
+            for family in self._families.values():
+                family.compact_range(low, high)
 
     def close(self) -> None:
         # RocksDB stays open until every handle on it is gone.

@@ -131,6 +131,9 @@ class Ledger:
             batch.delete_range(family, self._prefix, self._prefix + b"\xff")
         self._database.write(batch)
 
+    def reclaim(self) -> None:
+        self._database.reclaim(self._prefix, self._prefix + b"\xff")
+
     def _remove(self, batch: Batch, identity: bytes, head: Head) -> None:
         serials = [_number(head.serial)]
         if head.version > 1:

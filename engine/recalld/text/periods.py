@@ -97,10 +97,13 @@ _READERS: dict[str, Callable[..., Period]] = {
     rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?": _on_calendar,
     rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?": _on_calendar,
     rf"{_MONTH},? (?:of )?{_YEAR}": _on_calendar,
+    rf"last {_MONTH}": lambda today, month: _on_calendar(
+        today.replace(day=1) - timedelta(1), month
+    ),
     rf"{_DURING}{_MONTH}": _on_calendar,  # Alone, "may" and "march" are more often verbs.
     rf"{_DURING}{_YEAR}": lambda _, year: _year(int(year)),
     rf"{_COUNT} {_UNIT}s? ago": _ago,
-    rf"(?:past|(?<=the )last(?= \w+ (?!of\b))|last(?= {_COUNT.replace('P<count>', ':')} ))"
+    rf"(?:past|(?<=the )last(?= \w+\b(?! of\b))|last(?= {_COUNT.replace('P<count>', ':')} ))"
     rf" (?:{_COUNT} )?{_UNIT}s?\b": _up_to_now,
     r"(?P<which>this|last) (?P<unit>weekend|week|month|year)\b(?! of\b)": _this_or_last,
     rf"(?:last|on|this|past) (?P<name>{'|'.join(_WEEKDAYS)})\b": _weekday,

@@ -47,7 +47,8 @@ _IDENTIFIER = regex.compile(
     | \d\.\d+\.\d | \d{6}                          # versions, addresses, long numbers
     | ^(?=.{5})(?=.*\d)\p{L}[^\p{Ll}]*$            # ABC-123, E1234
     | ^(?=.{7})(?=.*\d\p{L}.*\d|.*\p{L}\d.*\p{L})  # hashes, UUIDs
-    | ^(?=.{12}).*\p{Ll}\p{Lu}                     # NullPointerException
+    | ^(?=.{12}).*\p{Ll}\p{Lu}                     # ValidationError, but not YouTube
+    | \p{Ll}\p{Lu}\p{Ll}+\p{Lu}                    # getUserById
     """
 )
 
