@@ -151,9 +151,9 @@ def _closest_part(query: Floats, segment: Columns, number: int) -> int:
     serial, best, closest = segment.rows[number].serial, number, -np.inf
     at = first_with_serial(segment.rows, segment.by_serial, serial)
     while at < len(segment.rows) and segment.rows[segment.by_serial[at]].serial == serial:
-        cosine = _cosine(query, segment, np.int64(segment.by_serial[at]))[0]
+        cosine = _cosine(query, segment, int(segment.by_serial[at]))[0]
         if cosine > closest:
-            best, closest = np.int64(segment.by_serial[at]), cosine
+            best, closest = int(segment.by_serial[at]), cosine
         at += 1
     return best
 

@@ -137,7 +137,7 @@ def _probe_list(
     if ceiling < max(least, query.least_cosine):
         return
     for block in range(visit.start // BLOCK, (visit.stop + BLOCK - 1) // BLOCK):
-        lanes = np.int64(simd.at(allowed, block))
+        lanes = int(simd.at(allowed, block))
         if not lanes:
             continue
         if fades:

@@ -39,7 +39,7 @@ def terms_of(segment: Columns) -> Dictionary:
 @helper
 def words_of(segment: Columns) -> Dictionary:
     arrays = segment.words, segment.word_starts, segment.occurrences, segment.occurrence_starts
-    return Dictionary(*arrays, np.int64(-1))
+    return Dictionary(*arrays, -1)
 
 
 @helper

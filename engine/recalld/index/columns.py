@@ -80,21 +80,8 @@ def assemble(coded: Codes, partition: Partition, facts: Facts) -> Columns:
     if len(turns):
         turns = turns.take(np.lexsort((turns["ordinal"], turns["session"])))
         rows["turn"][turns["row"]] = np.arange(len(turns))
-    return Columns(
-        *coded,
-        *partition,
-        newest,
-        _UNCALIBRATED,
-        by_serial,
-        terms,
-        term_starts,
-        postings,
-        posting_starts,
-        *facts.words,
-        facts.lengths,
-        turns,
-        live,
-    )
+    derived = newest, _UNCALIBRATED, by_serial, terms, term_starts, postings, posting_starts
+    return Columns._make((*coded, *partition, *derived, *facts.words, facts.lengths, turns, live))
 
 
 def from_versions(

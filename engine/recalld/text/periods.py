@@ -116,7 +116,8 @@ _ANY_HINT = re.compile(rf"\d|day|night|week|month|year|this |\b(?:{'|'.join(_MON
 
 
 def periods_in(query: str, today: date) -> list[Period]:
-    text, periods = " ".join(query.lower().split()), []
+    text = " ".join(query.lower().split())
+    periods: list[Period] = []
     for pattern, read in _PATTERNS if _ANY_HINT.search(text) else ():
         while len(periods) < _MOST and (match := pattern.search(text)):
             text = f"{text[: match.start()]}|{text[match.end() :]}"

@@ -164,7 +164,7 @@ class Analyzer:
         if self._stemmer is None or any(map(str.isdigit, word)):
             return word
         with self._stemming:
-            return self._stemmer.stemWord(word) or word  # type: ignore[no-any-return]
+            return self._stemmer.stemWord(word) or word
 
 
 def _runs(parts: list[str], size: int) -> list[str]:
