@@ -188,6 +188,84 @@ class RecallBatchResponse(_message.Message):
     responses: _containers.RepeatedCompositeFieldContainer[RecallResponse]
     def __init__(self, responses: _Optional[_Iterable[_Union[RecallResponse, _Mapping]]] = ...) -> None: ...
 
+class ContextRequest(_message.Message):
+    __slots__ = ("team", "text", "vector", "budget", "user", "task", "where", "k", "min_relevance", "now")
+    TEAM_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    VECTOR_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MIN_RELEVANCE_FIELD_NUMBER: _ClassVar[int]
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    team: str
+    text: str
+    vector: bytes
+    budget: int
+    user: str
+    task: str
+    where: str
+    k: int
+    min_relevance: float
+    now: _timestamp_pb2.Timestamp
+    def __init__(self, team: _Optional[str] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., budget: _Optional[int] = ..., user: _Optional[str] = ..., task: _Optional[str] = ..., where: _Optional[str] = ..., k: _Optional[int] = ..., min_relevance: _Optional[float] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Omission(_message.Message):
+    __slots__ = ("part", "reason", "id", "user", "count")
+    PART_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    part: str
+    reason: str
+    id: str
+    user: str
+    count: int
+    def __init__(self, part: _Optional[str] = ..., reason: _Optional[str] = ..., id: _Optional[str] = ..., user: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+
+class Failure(_message.Message):
+    __slots__ = ("part", "message")
+    PART_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    part: str
+    message: str
+    def __init__(self, part: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+
+class ContextResponse(_message.Message):
+    __slots__ = ("text", "tokens", "standing", "hits", "omitted", "failures")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    TOKENS_FIELD_NUMBER: _ClassVar[int]
+    STANDING_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    OMITTED_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    tokens: int
+    standing: _containers.RepeatedCompositeFieldContainer[Memory]
+    hits: _containers.RepeatedCompositeFieldContainer[Hit]
+    omitted: _containers.RepeatedCompositeFieldContainer[Omission]
+    failures: _containers.RepeatedCompositeFieldContainer[Failure]
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., standing: _Optional[_Iterable[_Union[Memory, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[Omission, _Mapping]]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ...) -> None: ...
+
+class ContextCandidates(_message.Message):
+    __slots__ = ("standing", "hits", "omitted", "failures", "budget", "now")
+    STANDING_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    OMITTED_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    standing: _containers.RepeatedCompositeFieldContainer[Memory]
+    hits: _containers.RepeatedCompositeFieldContainer[Hit]
+    omitted: _containers.RepeatedCompositeFieldContainer[Omission]
+    failures: _containers.RepeatedCompositeFieldContainer[Failure]
+    budget: int
+    now: _timestamp_pb2.Timestamp
+    def __init__(self, standing: _Optional[_Iterable[_Union[Memory, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[Omission, _Mapping]]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., budget: _Optional[int] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
 class GetRequest(_message.Message):
     __slots__ = ("team", "id", "user")
     TEAM_FIELD_NUMBER: _ClassVar[int]

@@ -1,0 +1,23 @@
+"""Counting tokens, with the caller's tokenizer or without one."""
+
+import re
+from collections.abc import Callable
+
+CountTokens = Callable[[str], int]
+
+# Tokenizers know short words whole and break up long ones. A character that they do not know
+# costs at most a token for each of its bytes. docs/context.md compares this with real ones.
+_PIECE = re.compile(
+    rb"""
+      [ ]? \b [A-Za-z] [a-z]{0,3}  # The start of a word.
+    | [a-z]{2}                     # More of it.
+    | [ ]? [!-~]                   # A digit, a sign, or a capital inside a word.
+    | .
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def estimate_tokens(text: str) -> int:
+    """More than most tokenizers count, for most texts."""
+    return _PIECE.subn(b"", text.encode())[1]
