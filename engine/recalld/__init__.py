@@ -8,6 +8,7 @@ from pathlib import Path
 from recalld import aio
 from recalld.client.blocking import Client, Team
 from recalld.client.grpc_blocking import GrpcTransport
+from recalld.client.packs import ContextPack, Failure, Omission
 from recalld.client.records import Decay, Diversity, Hit, Memory, TeamStats
 from recalld.embedding import DEFAULT_MODEL, open_embedder
 from recalld.model.clock import clock_from
@@ -24,13 +25,16 @@ from recalld.model.wire import DEFAULT_ADDRESS
 __all__ = [
     "Client",
     "ConflictError",
+    "ContextPack",
     "CorruptionError",
     "DeadlineExceededError",
     "Decay",
     "Diversity",
+    "Failure",
     "Hit",
     "InvalidArgumentError",
     "Memory",
+    "Omission",
     "RecalldError",
     "Team",
     "TeamStats",

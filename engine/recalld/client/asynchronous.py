@@ -49,6 +49,7 @@ class Team:
     load = _method(calls.load)
     recall = _method(calls.recall)
     recall_batch = _method(calls.recall_batch)
+    context = _method(calls.context)
     get = _method(calls.get)
     list = _paged(calls.list_memories)
     count = _method(calls.count)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from recalld.client import messages
 from recalld.client.messages import build
+from recalld.client.packs import ContextPack, checked_counter
 from recalld.client.records import (
     Decay,
     Diversity,
@@ -26,6 +27,8 @@ from recalld.client.records import (
     Tier,
 )
 from recalld.model.errors import InvalidArgumentError
+from recalld.packs.packing import pack
+from recalld.packs.tokens import CountTokens
 from recalld.v1 import recalld_pb2 as pb
 
 Result = TypeVar("Result")
@@ -114,7 +117,7 @@ def recall(
         pb.RecallRequest,
         team=team,
         text=text,
-        vector=None if vector is None else messages.floats(vector, most_axes=1).tobytes(),
+        vector=_query_vector(vector),
         k=k,
         mode=mode,
         min_relevance=min_relevance,
@@ -143,6 +146,45 @@ def recall_batch(
     ]
     request = pb.RecallBatchRequest(requests=[single.request for single in singles])
     return Call("RecallBatch", request, lambda response: list(map(_hits, response.responses)))
+
+
+def context(
+    team: str,
+    /,
+    query: str | None = None,
+    *,
+    vector: ArrayLike | None = None,
+    budget: int | None = None,
+    user: str | None = None,
+    task: str | None = None,
+    where: Filter | None = None,
+    now: datetime | None = None,
+    k: int = 10,
+    min_relevance: float | None = None,
+    count_tokens: CountTokens | None = None,
+) -> Call[ContextPack]:
+    """Pinned memories, constraints, preferences and the k best hits, as text for a prompt.
+
+    The whole text is within `budget` tokens (default 1,000), by `count_tokens` or else by a
+    cautious estimate. `where` narrows the hits alone.
+    """
+    request = build(
+        pb.ContextRequest,
+        team=team,
+        text=query,
+        vector=_query_vector(vector),
+        budget=budget,
+        user=user,
+        task=task,
+        where=messages.document("the filter", where),
+        now=messages.timestamp("now", now),
+        k=k,
+        min_relevance=min_relevance,
+    )
+    if count_tokens is None:
+        return Call("Context", request, ContextPack.read)
+    count = checked_counter(count_tokens)  # It cannot cross the wire, so the packing is done here.
+    return Call("GatherContext", request, lambda found: ContextPack.read(pack(found, count)))
 
 
 def get(team: str, /, id: str, *, user: str | None = None) -> Call[Memory | None]:
@@ -244,6 +286,10 @@ def teams() -> Call[list[str]]:
 
 
 _NO_DECAY = pb.Decay(floor=1.0)
+
+
+def _query_vector(vector: ArrayLike | None) -> bytes | None:
+    return None if vector is None else messages.floats(vector, most_axes=1).tobytes()
 
 
 def _decay(decay: Decay | bool | None) -> pb.Decay | None:

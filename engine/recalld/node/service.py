@@ -10,12 +10,16 @@ from recalld.index.filters import filter_program, scope_program
 from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.change import Change
-from recalld.model.clock import Clock, Deadline
-from recalld.model.errors import InvalidArgumentError, UnavailableError
+from recalld.model.clock import Clock, Deadline, set_micros
+from recalld.model.errors import ConflictError, InvalidArgumentError, UnavailableError
 from recalld.node.node import Node
 from recalld.node.space import Space, check_dimension
 from recalld.node.team import Team
 from recalld.node.writing import Writer
+from recalld.packs.packing import DEFAULT_BUDGET, pack
+from recalld.packs.tokens import estimate_tokens
+from recalld.packs.wording import HITS
+from recalld.recall import context
 from recalld.recall.plan import KEYWORD, plan_for
 from recalld.recall.respond import respond
 from recalld.storage.ledger import Ledger
@@ -67,6 +71,35 @@ class Service:
             deadline.check()
             response.responses.append(self.Recall(each, deadline))
         return response
+
+    def Context(self, request: pb.ContextRequest, deadline: Deadline) -> pb.ContextResponse:
+        return pack(self.GatherContext(request, deadline), estimate_tokens)
+
+    def GatherContext(self, request: pb.ContextRequest, deadline: Deadline) -> pb.ContextCandidates:
+        plan = plan_for(context.recall_request(request), self._clock())
+        scope = self._unexpired(programs.readable(request.user, False, request.task))
+        candidates = pb.ContextCandidates(
+            budget=request.budget if request.HasField("budget") else DEFAULT_BUDGET
+        )
+        set_micros(candidates.now, plan.now)
+        team = self.node.find(request.team)
+        if team is None or not team.index.view.state.dimension:
+            return candidates
+        if not len(plan.vector):
+            try:
+                plan = plan._replace(vector=self._space.embed_query(team, plan.text))
+            except (UnavailableError, ConflictError) as error:  # Constraints need no model.
+                candidates.failures.add(part=HITS, message=str(error))
+            deadline.check()
+
+        def reader(view: View) -> pb.ContextCandidates:
+            if candidates.failures:
+                return context.gather(view, scope, None)
+            check_dimension(view.state, len(plan.vector))
+            return context.gather(view, scope, plan)
+
+        candidates.MergeFrom(team.read(reader))
+        return candidates
 
     def Get(self, request: pb.GetRequest, deadline: Deadline) -> pb.GetResponse:
         if not request.id:

@@ -1,0 +1,47 @@
+"""The memories that belong in every pack, found by lookup and not by similarity."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from recalld.index import programs
+from recalld.index.filters import filter_program
+from recalld.index.view import View
+from recalld.packs.packing import omission
+from recalld.packs.wording import CONSTRAINTS, PINNED, PREFERENCES
+from recalld.v1 import recalld_pb2 as pb
+
+MOST_IN_A_PART = 100
+
+_PARTS = {
+    PINNED: filter_program('{"pinned": true}'),
+    CONSTRAINTS: filter_program('{"pinned": false, "kind": "constraint"}'),
+    PREFERENCES: filter_program('{"pinned": false, "kind": "preference"}'),
+}
+_SHARED = programs.named("user", "")
+_RANKS = [
+    programs.all_of([filter_program(f'{{"importance": {importance}}}'), owner])
+    for importance in range(10, 0, -1)
+    for owner in (programs.negated(_SHARED), _SHARED)
+]
+
+
+def look_up(view: View, scope: programs.Program) -> tuple[list[pb.Memory], list[pb.Omission]]:
+    standing, omitted = [], []
+    for part, members in _PARTS.items():
+        program = programs.all_of([scope, members])
+        total = view.count(program)
+        serials = list(islice(_by_priority(view, program), min(total, MOST_IN_A_PART)))
+        for memory in map(pb.Memory.FromString, view.ledger.records(serials)):
+            if memory.text.strip():
+                standing.append(memory)
+            else:
+                omitted.append(omission(memory, part, "no_text"))
+        if excess := total - len(serials):
+            omitted.append(pb.Omission(part=part, reason="limit", count=excess))
+    return standing, omitted
+
+
+def _by_priority(view: View, program: programs.Program) -> Iterator[int]:
+    """By importance, then the user's own before the shared, then the latest written."""
+    for rank in _RANKS:
+        yield from sorted(view.serials(programs.all_of([program, rank])).tolist(), reverse=True)
