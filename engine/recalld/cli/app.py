@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from recalld.cli import memories, teams
+from recalld.cli.context import context
 from recalld.cli.demo import demo
 from recalld.cli.output import note
 from recalld.cli.serve import serve
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(demo)
+app.command()(context)
 app.add_typer(memories.app)
 app.add_typer(teams.app, name="team")
 app.add_typer(bench.app, name="bench")

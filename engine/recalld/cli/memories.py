@@ -18,6 +18,7 @@ from recalld.cli.output import (
 from recalld.cli.store import Embedding, TeamInStore
 from recalld.cli.values import (
     duration_option,
+    name_option,
     object_option,
     text_argument,
     time_option,
@@ -31,27 +32,25 @@ app = typer.Typer()
 WithVectors = Annotated[bool, typer.Option("--with-vectors", help="Include vectors in the JSON.")]
 
 
-def _name(help: str) -> Any:
-    return typer.Option(metavar="NAME", help=help)
-
-
 @dataclass(frozen=True)
 class Fields:
     """The arguments of the SDK's `remember`."""
 
     text: Annotated[str | None, text_argument("What to remember.")] = None
     vector: Annotated[Any, vector_option("A vector to store instead of an embedding.")] = None
-    id: Annotated[str | None, _name("Writing an id again makes its next version.")] = None
-    user: Annotated[str | None, _name("Keep it private to this user.")] = None
-    task: Annotated[str | None, _name("The task that it belongs to.")] = None
-    agent: Annotated[str | None, _name("Who wrote it.")] = None
-    session: Annotated[str | None, _name("The session that wrote it.")] = None
-    key: Annotated[str | None, _name("What it is about. It replaces that key's last claim.")] = None
+    id: Annotated[str | None, name_option("Writing an id again makes its next version.")] = None
+    user: Annotated[str | None, name_option("Keep it private to this user.")] = None
+    task: Annotated[str | None, name_option("The task that it belongs to.")] = None
+    agent: Annotated[str | None, name_option("Who wrote it.")] = None
+    session: Annotated[str | None, name_option("The session that wrote it.")] = None
+    key: Annotated[
+        str | None, name_option("What it is about. It replaces that key's last claim.")
+    ] = None
     kind: Annotated[Kind | None, typer.Option(help="Sets how it ages. Default: fact.")] = None
     source: Annotated[Source | None, typer.Option(help="Sets its trust. Default: observed.")] = None
     confidence: Annotated[float | None, typer.Option(help="0 to 1. Default: 1.")] = None
     importance: Annotated[int | None, typer.Option(help="1 to 10. Default: 5.")] = None
-    outcome: Annotated[str | None, _name("A label such as success.")] = None
+    outcome: Annotated[str | None, name_option("A label such as success.")] = None
     pinned: Annotated[bool, typer.Option("--pinned", help="It never decays.")] = False
     evidence: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A memory that it rests on. Repeatable.")
@@ -67,9 +66,9 @@ class Fields:
 
 @dataclass(frozen=True)
 class Scope:
-    user: Annotated[str | None, _name("The user whose memories are in scope.")] = None
+    user: Annotated[str | None, name_option("The user whose memories are in scope.")] = None
     all_users: Annotated[bool, typer.Option("--all-users", help="Every user's memories.")] = False
-    task: Annotated[str | None, _name("Leave out other tasks.")] = None
+    task: Annotated[str | None, name_option("Leave out other tasks.")] = None
     where: Annotated[Any, object_option('A filter: {"metadata.n": {"$gte": 2}}.')] = None
 
 
@@ -164,7 +163,9 @@ def recall(
 def get(
     *,
     id: Annotated[str, typer.Argument(metavar="ID", help="The memory's id.")],
-    user: Annotated[str | None, _name("Try this user's memory before the shared one.")] = None,
+    user: Annotated[
+        str | None, name_option("Try this user's memory before the shared one.")
+    ] = None,
     store: TeamInStore,
     as_json: AsJson = False,
 ) -> None:

@@ -15,6 +15,10 @@ from recalld.model.errors import InvalidArgumentError
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
+def name_option(help: str) -> Any:
+    return typer.Option(metavar="NAME", help=help)
+
+
 def duration_option(help: str) -> Any:
     return typer.Option(parser=_duration, metavar="DURATION", help=help)
 
