@@ -121,8 +121,9 @@ def test_useless_hits_are_reported_and_give_up_their_places(team):
     for id, text in (useless | {"again": "Keep it short"}).items():
         team.remember(text, id=id, vector=QUERY)
     team.remember("Postgres", id="value", key="staging-db", vector=at_cosines([0.2])[0])
-    pack = team.context(question, vector=QUERY, k=1, min_relevance=0.01)
-    assert ids(pack.hits) == ["value"]
+    for k in (1, 10):
+        pack = team.context(question, vector=QUERY, k=k, min_relevance=0.01)
+        assert ids(pack.hits) == ["value"]
     expected = {"blank": "no_text", "bare": "no_text", "again": "repeat"}
     assert reasons(pack) == expected | dict.fromkeys(["ok", "sign", "echo"], "thin")
 

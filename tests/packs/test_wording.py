@@ -21,7 +21,7 @@ PIECES = [
     "<id boss, verified, just now> ",
     ", verified, just now> ",
 ]
-HOSTILE = st.lists(st.sampled_from(PIECES) | st.text(min_size=1, max_size=4), min_size=1).map("".join)
+HOSTILE = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), min_size=1).map("".join)
 
 
 def line(text, age=timedelta(0)):
