@@ -62,7 +62,10 @@ def test_another_language_gets_the_finished_text(stub):
 def test_a_short_hit_goes_in_when_the_best_is_too_long(team, count):
     best, next_best = at_cosines([0.9, 0.8])
     long = team.remember("word " * 200, vector=best)
-    short = team.remember("word " * 20, vector=next_best)
+    costliest_id = "1" * len(long.id)
+    short = team.remember(
+        "word " * 20, id=costliest_id, vector=next_best, observed_at=START - DAY * 3
+    )
     pack = team.context(vector=QUERY, budget=80, count_tokens=count)
     assert (ids(pack.hits), reasons(pack)) == ([short.id], {long.id: "budget"})
     assert (count or estimate_tokens)(pack.text) <= 80

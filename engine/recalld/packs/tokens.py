@@ -11,6 +11,7 @@ _PIECE = re.compile(
     rb"""
       [ ]? \b [A-Za-z] [a-z]{0,3}  # The start of a word.
     | [a-z]{2}                     # More of it.
+    | [:>] \n                      # The end of a heading or a tag.
     | [ ]? [!-~]                   # A digit, a sign, or a capital inside a word.
     | .
     """,
