@@ -17,9 +17,11 @@ from recalld_kernels.ranking import FOUND
 # must not count as a full match.
 _GOOD_COSINE = 0.4
 _GOOD_KEYWORDS = 0.25
+_CHANCE = 0.4  # What is left of keywords that nothing supports.
 
 _NEIGHBOURS = (0.3, 0.15)  # Of the match of the turns one and two away.
-_SESSION = 0.5  # Of the session's best match, and of its coverage of the query's words.
+_SESSION = 0.5  # Of the session's best match.
+_COVERAGE = 0.25  # Of the best match of all, times the share of the query's words in the session.
 _AUTHOR = 1.35
 _PERIOD = 0.5
 PERIOD_EDGE = 2 * 86_400_000_000  # The lift halves here: events are often told a little late.
@@ -45,7 +47,7 @@ def _coverage(words: int, rarities: Reals) -> float:
 
 @helper
 def _from_sessions(evidence: Records, match: Reals, rarities: Reals) -> Reals:
-    """The best match of each one's session, plus its coverage. With none, it is its own session."""
+    """Each one's lift from its session. A memory with none is a session by itself."""
     first = np.arange(len(match))  # The first candidate of each one's session.
     slots = np.full(2 * len(match) + 1, -1)
     best, words = match.copy(), np.zeros(len(match), np.int64)
@@ -59,7 +61,7 @@ def _from_sessions(evidence: Records, match: Reals, rarities: Reals) -> Reals:
         words[first[i]] |= evidence[i].words
     lift, top = np.empty(len(match)), match.max()
     for i in range(len(match)):
-        lift[i] = lift[first[i]] if first[i] < i else best[i] + top * _coverage(words[i], rarities)
+        lift[i] = _SESSION * best[first[i]] + _COVERAGE * top * _coverage(words[first[i]], rarities)
     return lift
 
 
@@ -89,11 +91,16 @@ def fuse(
         best_cosine, best_keywords = max(best_cosine, cosine), max(best_keywords, keywords)
         strength, match[i] = max(strength, cosine + keywords - cosine * keywords), cosine
     for i in range(len(found)):
-        match[i] = match[i] / best_cosine + evidence[i].keywords / best_keywords
+        # A word or two in common, in a text that is not alike at all, is mostly chance.
+        alike = match[i] / best_cosine
+        support = min(max(2.0 * alike, _coverage(evidence[i].words, rarities) ** 2), 1.0)
+        match[i] = alike + evidence[i].keywords / best_keywords * (
+            _CHANCE + (1 - _CHANCE) * support
+        )
 
     lifted = _from_sessions(evidence, match, rarities)
     for i in range(len(found)):
-        lifted[i] = match[i] + _SESSION * lifted[i]
+        lifted[i] += match[i]
     for i in range(len(links)):  # An answer often shares no word with the turn that asked for it.
         for side in range(2):
             for distance in range(len(_NEIGHBOURS)):
@@ -102,7 +109,9 @@ def fuse(
     for i in range(len(found)):
         lifted[i] *= _AUTHOR if evidence[i].by_named_author else 1.0
         lifted[i] *= 1.0 + _PERIOD * _closeness(found[i].observed, periods)
-    scale = strength / max(lifted.max(), 1e-300)
+    # Both arms and every lift add up in the leader. By the root, a match in one arm alone keeps
+    # about the relevance that it would have had as the leader.
+    top = max(lifted.max(), 1e-300)
     for i in range(len(found)):
-        lifted[i] *= scale
+        lifted[i] = strength * math.sqrt(lifted[i] / top)
     return lifted

@@ -20,7 +20,7 @@ from recalld.v1.recalld_pb2 import Memory
 DECAY_OF_KIND = {
     "fact": (180 * DAY, 0.9),
     "preference": (365 * DAY, 0.9),
-    "event": (30 * DAY, 0.9),
+    "event": (30 * DAY, 0.95),
     "summary": (90 * DAY, 0.9),
 }
 KINDS = (*DECAY_OF_KIND, "constraint")
