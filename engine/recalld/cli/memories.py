@@ -127,7 +127,7 @@ def recall(
     k: Annotated[int, typer.Option("-k", "--k", help="How many memories.")] = 10,
     mode: Annotated[Mode | None, typer.Option(help="Default: hybrid.")] = None,
     min_relevance: Annotated[
-        float | None, typer.Option(help="Leave out weaker hits. 0 to 1; try 0.25.")
+        float | None, typer.Option(help="Leave out weaker hits. 0 to 1; try 0.3.")
     ] = None,
     scope: Scope,
     ranking: Ranking,

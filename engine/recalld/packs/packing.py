@@ -7,7 +7,9 @@ from recalld.packs.tokens import CountTokens
 from recalld.v1 import recalld_pb2 as pb
 
 DEFAULT_BUDGET = 1000
-DEFAULT_MIN_RELEVANCE = 0.25
+DEFAULT_MIN_RELEVANCE = (
+    0.3  # Between what unrelated queries and real evidence reach (docs/recall.md).
+)
 
 
 def pack(candidates: pb.ContextCandidates, count: CountTokens) -> pb.ContextResponse:

@@ -45,15 +45,16 @@ def hybrid(view: View, plan: Plan) -> Records:
     )
     evidence["by_named_author"] = matches.by_named_author(candidates)
 
-    def leaders() -> Integers:
+    def leaders(least: float) -> Integers:
         relevance = fuse(found, evidence, links, matches.rarities, periods)
-        return matches.in_order(found, candidates, relevance)[: plan.k]
+        return matches.in_order(found, candidates, relevance, least)[: plan.k]
 
-    order = leaders()
+    order = leaders(0.0)
     unsure = doubtful(found, order) if plan.target < 1 else np.arange(len(found))
     if len(unsure):
         found["cosine"][unsure] = exact_cosines(view, found.take(unsure), plan.vector)
-        order = leaders()
+    if len(unsure) or plan.least:
+        order = leaders(plan.least)
     return found.take(order)
 
 

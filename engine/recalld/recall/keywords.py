@@ -37,7 +37,7 @@ class Matches:
         self._scores, self.held, self._matched, rarities = bm25(
             view.table, self.visible, *_ranges(words, query.prefixes)
         )
-        self._most = rarities.sum() or 1.0
+        self._most = np.float64(rarities.sum() or 1.0)
         self.rarities = rarities[:_TRACKED] / self._most
 
     def best(self, allowed: Indices, k: int, least: float = 0.0) -> Integers:
@@ -50,9 +50,11 @@ class Matches:
         relevance: Reals = self._scores[places] / self._most
         return relevance
 
-    def in_order(self, found: Records, places: Integers, relevance: Reals) -> Integers:
+    def in_order(
+        self, found: Records, places: Integers, relevance: Reals, least: float
+    ) -> Integers:
         """Score the rows, and give the positions of those relevant enough, the best first."""
-        return place_by(found, relevance, self.held[places], self._identifiers, self._plan.least)
+        return place_by(found, relevance, self.held[places], self._identifiers, least)
 
     def by_named_author(self, places: Integers) -> NDArray[np.bool_]:
         return having_any(self._view.table, places, *_ranges(self._authors, set()))
@@ -62,7 +64,7 @@ def by_keywords(view: View, plan: Plan) -> Records:
     matches = Matches(view, plan)
     best = matches.best(places(view, plan.program), plan.k, plan.least)
     found, _ = describe(view.table, best, view.rotation, plan.vector, plan.decays, plan.now)
-    found = found.take(matches.in_order(found, best, matches.relevance(best)))
+    found = found.take(matches.in_order(found, best, matches.relevance(best), plan.least))
     found["cosine"] = np.nan
     return found
 

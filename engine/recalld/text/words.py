@@ -37,6 +37,7 @@ _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _CHARACTER = regex.compile(r".\p{M}*")
 # The marks that writers leave out at will. In Indic scripts and Thai, marks are the vowels.
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
+_COLOUR = regex.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # Agents store terminal output as it comes.
 _INVISIBLE = regex.compile(r"[\u00ad\u200c-\u200f\u2060\ufeff]")
 _PLAIN_LETTERS = str.maketrans("\u00f8\u0142\u0111\u0131\u2019", "oldi'")  # They do not decompose.
 _HASH = regex.compile(r"(?=.*\d)[0-9a-f]{7,}")
@@ -76,6 +77,7 @@ def _bare_words(text: str) -> list[str]:
 
 
 def _normal(text: str) -> str:
+    text = _COLOUR.sub(" ", text) if "\x1b" in text else text
     return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
 
 
