@@ -1,26 +1,32 @@
 """`recalld bench`. Each command imports what it needs, so that the rest of the CLI starts fast."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recalld_bench.errors import MissingRequirementError
+from recalld_bench.errors import BadFileError, MissingRequirementError
 
 if TYPE_CHECKING:
     from datetime import datetime
 
+    from recalld import Client
     from recalld_bench.corpus import Corpus
 
 app = typer.Typer(help="Measure recalld on this machine.", no_args_is_help=True)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+GlossCount = Annotated[
+    int, typer.Option(min=2_000, max=100_000, help="How many WordNet glosses to store.")
+]
 
 
 @app.command()
 def peers(
-    rows: Annotated[
-        int, typer.Option(min=2_000, max=100_000, help="How many WordNet glosses to store.")
-    ] = 100_000,
+    rows: GlossCount = 100_000,
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Only contenders whose name has this in it. Repeatable."),
@@ -65,6 +71,76 @@ def scale(
         typer.echo(report.as_json(result, scale_targets(result)))
     else:
         report.print_scale(Console(highlight=False), result, scale_targets(result))
+
+
+@app.command()
+def hybrid(rows: GlossCount = 100_000, as_json: AsJson = False) -> None:
+    """Time the default text recall, apart from embedding its query."""
+    from rich.console import Console
+
+    from recalld.embedding import open_embedder
+    from recalld_bench import report
+    from recalld_bench.hybrid import run_hybrid
+    from recalld_bench.targets import hybrid_targets
+    from recalld_bench.workload import make_workload
+
+    workload = make_workload(_corpus(), rows, _present())
+    with _scratch_store() as db:
+        result = run_hybrid(workload, db, open_embedder(), _announce)
+    if as_json:
+        typer.echo(report.as_json(result, hybrid_targets(result)))
+    else:
+        report.print_hybrid(Console(highlight=False), result, hybrid_targets(result))
+
+
+@app.command()
+def quality(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Labelled sets: JSON Lines, or .gz.")
+    ],
+    k: Annotated[
+        int | None,
+        typer.Option("--k", min=1, max=100, help="How many to score: 10 memories or 5 sessions."),
+    ] = None,
+    stores: Annotated[
+        str, typer.Option(metavar="A:B", help="Only each file's stores from A up to B, from 0.")
+    ] = ":",
+    as_json: AsJson = False,
+) -> None:
+    """Score recall on labelled questions: hybrid beside semantic and keyword."""
+    from rich.console import Console
+
+    from recalld.embedding import open_embedder
+    from recalld_bench import report
+    from recalld_bench.labelled import read_stores
+    from recalld_bench.quality import run_quality
+
+    if not (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?", stores)):
+        raise typer.BadParameter("give a slice, such as 0:50 or 50:", param_hint="--stores")
+    chosen = slice(*(bound and int(bound) for bound in bounds.groups()))
+    try:
+        # Every file is checked before the first is embedded, which can take an hour.
+        sets = {str(path): read_stores(path, chosen) for path in files}
+        with _scratch_store() as db:
+            embedder = open_embedder()
+            results = [run_quality(*each, k, db, embedder, _announce) for each in sets.items()]
+    except BadFileError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(2) from error
+    if as_json:
+        typer.echo(report.quality_as_json(results))
+    else:
+        for result in results:
+            report.print_quality(Console(highlight=False), result)
+
+
+@contextmanager
+def _scratch_store() -> Iterator["Client"]:
+    import recalld
+    from recalld_bench.contender import scratch_folder
+
+    with scratch_folder() as folder, recalld.open(folder) as db:
+        yield db
 
 
 def _corpus() -> "Corpus":

@@ -3,6 +3,7 @@
 import hashlib
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,7 @@ class Corpus:
     vectors: Vectors
     measured_queries: Vectors
     tuning_queries: Vectors
+    query_texts: Sequence[str] = ()  # The measured, then the tuning ones. Made-up vectors have none.
 
 
 def parse_gloss(line: str) -> str | None:
@@ -59,19 +61,24 @@ def read_glosses(folder: Path) -> list[str]:
     return glosses
 
 
+def cache_folder() -> Path:
+    folder = platformdirs.user_cache_path("recalld") / "bench"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def load_corpus() -> Corpus:
     """Read the corpus, embedding it on first use."""
     texts = read_glosses(WORDNET_FOLDER)[: ROW_COUNT + 2 * QUERY_COUNT]
     digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]
-    cached = Path(platformdirs.user_cache_dir("recalld")) / "bench" / f"wordnet-{digest}.npy"
+    cached = cache_folder() / f"wordnet-{digest}.npy"
     if not cached.exists():
-        cached.parent.mkdir(parents=True, exist_ok=True)
         # An interrupted run must not leave a short file under the final name.
         partial = cached.with_suffix(".partial.npy")
         np.save(partial, _embed(texts))
         partial.replace(cached)
     stored, measured, tuning = np.split(np.load(cached), [ROW_COUNT, ROW_COUNT + QUERY_COUNT])
-    return Corpus(texts[:ROW_COUNT], stored, measured, tuning)
+    return Corpus(texts[:ROW_COUNT], stored, measured, tuning, texts[ROW_COUNT:])
 
 
 def _embed(texts: list[str]) -> Vectors:

@@ -47,7 +47,7 @@ class Entrant:
     workload: Workload
 
 
-def measure(entrants: Mapping[Key, Entrant]) -> dict[Key, Measurement]:
+def latencies(entrants: Mapping[Key, Entrant]) -> dict[Key, Latency]:
     """Run each entrant's measured queries several times, in short turns and in shuffled order."""
     seconds: dict[Key, list[float]] = {key: [] for key in entrants}
     shuffler = random.Random(0)
@@ -57,9 +57,14 @@ def measure(entrants: Mapping[Key, Entrant]) -> dict[Key, Measurement]:
             setting, workload = entrants[key].setting, entrants[key].workload
             time_searches(setting, workload.tuning.queries[share][:_WARM_UP_QUERIES])
             seconds[key] += time_searches(setting, workload.measured.queries[share])
+    return {key: Latency.of(each) for key, each in seconds.items()}
+
+
+def measure(entrants: Mapping[Key, Entrant]) -> dict[Key, Measurement]:
+    timed = latencies(entrants)
     return {
         key: Measurement(
-            **vars(Latency.of(seconds[key])),
+            **vars(timed[key]),
             recall=recall(each.setting, each.kind, each.workload.rows, each.workload.measured),
             setting=each.setting.name,
         )

@@ -1,22 +1,27 @@
 """Prints results, as tables or as JSON."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
+from rich.text import Text
 
 from recalld_bench.measure import Latency, Measurement
-from recalld_bench.results import PeersResult, ScaleResult
+from recalld_bench.results import HybridResult, PeersResult, QualityResult, ScaleResult
 from recalld_bench.targets import Target
 from recalld_bench.workload import RECALL_TARGET, K, Kind
 
 _VERDICT_STYLES = {"met": "green", "missed": "red", "recall too low": "red", "not measured": "dim"}
 
 
-def as_json(result: PeersResult | ScaleResult, targets: list[Target]) -> str:
+def as_json(result: PeersResult | ScaleResult | HybridResult, targets: list[Target]) -> str:
     return json.dumps({**asdict(result), "targets": [asdict(each) for each in targets]}, indent=2)
+
+
+def quality_as_json(results: list[QualityResult]) -> str:
+    return json.dumps(list(map(asdict, results)), indent=2)
 
 
 def print_peers(console: Console, result: PeersResult, targets: list[Target]) -> None:
@@ -67,8 +72,39 @@ def print_scale(console: Console, result: ScaleResult, targets: list[Target]) ->
     _print_targets(console, targets)
 
 
-def _print_targets(console: Console, targets: list[Target]) -> None:
-    table = _table(f"Targets, at recall {RECALL_TARGET} or more", "target", "measured", "verdict")
+def print_hybrid(console: Console, result: HybridResult, targets: list[Target]) -> None:
+    table = _table(f"Top {K} of {result.rows:,} rows for a text, embedded", "p50 ms", "p99 ms")
+    table.add_row("hybrid, without embedding", *_latency_cells(result.hybrid))
+    table.add_row("keyword", *_latency_cells(result.keyword))
+    table.add_row("embedding the query", *_latency_cells(result.embedding))
+    console.print(table)
+    _print_targets(console, targets, "Targets")
+
+
+def print_quality(console: Console, result: QualityResult) -> None:
+    console.print(Text(result.file, "bold"), soft_wrap=True)
+    console.print(
+        f"Stores: {result.stores:,}. Memories: {result.memories:,}. "
+        f"Blank memories skipped: {result.blank_memories:,}."
+    )
+    if result.ignored_fields:
+        console.print(Text(f"Unknown fields ignored: {', '.join(result.ignored_fields)}", "yellow"))
+    title = f"Evidence found @{result.k}, by {result.unit}, in percent"
+    table = _table(title, "questions", "mode", "recall", "any", "all")
+    for name, scoring in [("overall", result.overall), *result.categories.items()]:
+        heading = [Text(name), Text(f"{scoring.questions:,}")]
+        for mode, scores in scoring.modes.items():
+            table.add_row(*heading, mode, *(f"{score:.1f}" for score in astuple(scores)))
+            heading = [Text(), Text()]
+    console.print(table)
+
+
+def _print_targets(
+    console: Console,
+    targets: list[Target],
+    title: str = f"Targets, at recall {RECALL_TARGET} or more",
+) -> None:
+    table = _table(title, "target", "measured", "verdict")
     for target in targets:
         table.add_row(
             target.name,

@@ -40,3 +40,39 @@ class ScaleResult:
     load_seconds: float
     restart_seconds: float
     peak_resident_bytes: int | None  # known on Linux only
+
+
+@dataclass(frozen=True)
+class HybridResult:
+    rows: int
+    hybrid: Latency  # given the query's vector, so with no embedding
+    keyword: Latency
+    embedding: Latency
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Percentages, in which each question counts the same."""
+
+    recall: float  # of a question's evidence that was found
+    any: float  # of questions with some of their evidence found
+    all: float  # of questions with all of it found
+
+
+@dataclass(frozen=True)
+class Scoring:
+    questions: int
+    modes: dict[str, Scores]
+
+
+@dataclass(frozen=True)
+class QualityResult:
+    file: str
+    unit: str
+    k: int
+    stores: int
+    memories: int
+    blank_memories: int  # skipped, and not among `memories`
+    ignored_fields: list[str]  # not in the format, so perhaps misspelt
+    overall: Scoring
+    categories: dict[str, Scoring]

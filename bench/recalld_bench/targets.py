@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from recalld_bench.measure import Measurement
-from recalld_bench.results import PeersResult, ScaleResult
+from recalld_bench.results import HybridResult, PeersResult, ScaleResult
 from recalld_bench.roster import (
     EMBEDDED,
     FAISS_INDEXES,
@@ -66,6 +66,10 @@ def scale_targets(result: ScaleResult) -> list[Target]:
     ]
     restart = _judge("seconds from restart to first recall", "at most", 5, result.restart_seconds)
     return [*growth, *slowdown, restart]
+
+
+def hybrid_targets(result: HybridResult) -> list[Target]:
+    return [_judge("hybrid p50: ms on top of embedding", "at most", 0.6, result.hybrid.p50_ms)]
 
 
 def _speed_up(

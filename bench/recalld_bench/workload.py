@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,7 @@ class Query:
     label: int
     now: datetime
     half_life: timedelta
+    text: str = ""
 
     def freshness(self, observed_at: Floats) -> Floats:
         minus_age = np.minimum(observed_at - self.now.timestamp(), 0)
@@ -97,19 +98,21 @@ def make_workload(corpus: Corpus, row_count: int, present: datetime) -> Workload
         labels=for_labels.integers(LABEL_COUNT, size=row_count),
     )
 
-    def query_set(vectors: Vectors) -> QuerySet:
+    def query_set(vectors: Vectors, texts: Sequence[str]) -> QuerySet:
         queries = [
             Query(
                 vector,
                 label=int(for_queries.integers(LABEL_COUNT)),
                 now=present + timedelta(days=for_queries.uniform(0, _NOW_SPREAD_DAYS)),
                 half_life=timedelta(days=for_queries.uniform(*_HALF_LIFE_DAYS)),
+                text=text,
             )
-            for vector in vectors
+            for vector, text in zip(vectors, texts or repeat(""), strict=False)
         ]
         return QuerySet(queries, exact_answers(rows, queries))
 
-    return Workload(rows, query_set(corpus.tuning_queries), query_set(corpus.measured_queries))
+    tuning = query_set(corpus.tuning_queries, corpus.query_texts[len(corpus.measured_queries) :])
+    return Workload(rows, tuning, query_set(corpus.measured_queries, corpus.query_texts))
 
 
 def exact_answers(rows: Rows, queries: Sequence[Query]) -> dict[Kind, list[frozenset[int]]]:

@@ -1,0 +1,57 @@
+"""What the default text recall costs on top of embedding its query."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+import recalld
+from recalld.embedding import Embedder
+from recalld_bench.contender import Answer, Search, Setting
+from recalld_bench.contenders.recalld_engine import TEAM, arrow_table, load_and_index
+from recalld_bench.measure import Entrant, heap_frozen, latencies
+from recalld_bench.results import HybridResult
+from recalld_bench.workload import K, Kind, Query, Rows, Workload
+
+_TURNS_IN_A_SESSION = 20  # On average.
+_AGENTS = ("user", "assistant", "planner", "reviewer")
+
+
+def run_hybrid(
+    workload: Workload, db: recalld.Client, embedder: Embedder, announce: Callable[[str], None]
+) -> HybridResult:
+    announce(f"Loading {len(workload.rows):,} rows")
+    team = db.team(TEAM)
+    load_and_index(team, _as_conversations(workload.rows))
+
+    def recall(query: Query, **options: Any) -> Answer:
+        hits = team.recall(query.text, k=K, now=query.now, cache=False, **options)
+        return Answer([hit.id for hit in hits], [hit.text for hit in hits])
+
+    def embed(query: Query) -> Answer:
+        embedder.embed([query.text])
+        return Answer([])
+
+    searches: dict[str, Search] = {
+        "hybrid": lambda query: recall(query, vector=query.vector),
+        "keyword": lambda query: recall(query, mode="keyword"),
+        "embedding": embed,
+    }
+    announce("Measuring")
+    with heap_frozen():
+        timed = latencies(
+            {
+                name: Entrant(Setting(name, search), Kind.DECAYED, workload)
+                for name, search in searches.items()
+            }
+        )
+    return HybridResult(len(workload.rows), **timed)
+
+
+def _as_conversations(rows: Rows) -> pa.Table:
+    """Without sessions and agents, recall would have no neighbours or authors to look up."""
+    random = np.random.default_rng(0)
+    sessions = np.cumsum(random.random(len(rows)) < 1 / _TURNS_IN_A_SESSION)
+    table = arrow_table(rows).append_column("session", pa.array(sessions).cast(pa.string()))
+    return table.append_column("agent", pa.array(random.choice(_AGENTS, len(rows))))
