@@ -11,8 +11,11 @@ from recalld.model.change import Version
 from recalld.model.clock import since_epoch
 from recalld.model.memory import complete
 from recalld.recall.plan import plan_for
+from recalld.text.words import DEFAULT_LANGUAGE, analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 from tests.data import START
+
+ANALYZER = analyzer_for(DEFAULT_LANGUAGE)
 
 
 def segment_of(rows, width=4.0, serials=None):
@@ -23,7 +26,7 @@ def segment_of(rows, width=4.0, serials=None):
         memory = call.request.memory
         complete([memory])
         versions.append(Version(serial, memory, memory.vector))
-    return columns.from_versions(versions, len(rows[0]["vector"]), width)
+    return columns.from_versions(versions, len(rows[0]["vector"]), width, ANALYZER)
 
 
 def tail_of(vectors, width, serials=None):
@@ -43,7 +46,7 @@ def sealed_of(vectors, width):
 def search(segments, query, **options):
     """The FOUND records, given the keyword arguments of `recall`."""
     plan = plan_for(calls.recall("t", vector=query, **options).request, since_epoch(START, "now"))
-    view = View(None, TeamState(dimension=len(query)), segments)
+    view = View(None, TeamState(dimension=len(query)), segments, ANALYZER)
     return view.search(plan.vector, plan.program, plan.decays, plan.now, plan.k, plan.target)[0]
 
 

@@ -6,7 +6,8 @@ from recalld_kernels.ranking import FOUND, rank
 
 def plain_rank(found):
     found = found.copy()
-    found["score"] = found["cosine"].clip(min=0) * found["weight"]
+    found["relevance"] = found["cosine"].clip(min=0)
+    found["score"] = found["relevance"] * found["weight"]
     best = {}
     for row in np.sort(found, order=["score", "cosine", "observed", "serial"])[::-1]:
         best.setdefault(row["serial"], row.item())

@@ -39,7 +39,7 @@ def test_merged_terms_are_the_sorted_union_less_the_dropped_rows(sizes):
         for term, rows in held.items():
             expected[term] += [int(moves[row]) for row in rows if moves[row] >= 0]
 
-    merged = plain_postings(*merge_terms(table_of(segments), destinations))
+    merged = plain_postings(*merge_terms(table_of(segments), destinations, False))
     assert list(merged.items()) == sorted((t, sorted(rows)) for t, rows in expected.items() if rows)
 
 
