@@ -107,7 +107,17 @@ def quality(
     ] = ":",
     as_json: AsJson = False,
 ) -> None:
-    """Score recall on labelled questions: hybrid beside semantic and keyword."""
+    """Score recall on labelled questions: hybrid beside semantic and keyword.
+
+    Each line of a file is one store, with its memories in the order of writing:
+
+    \b
+    {"unit": "memory" or "session",
+     "memories": [{"id", "text", "session"?, "agent"?, "observed_at"?}],
+     "questions": [{"text", "evidence", "asked_at"?, "category"?}]}
+
+    Evidence lists memory ids or sessions, as the unit says. Times are ISO 8601, with an offset.
+    """
     from rich.console import Console
 
     from recalld.embedding import open_embedder

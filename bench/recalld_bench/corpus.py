@@ -35,7 +35,9 @@ class Corpus:
     vectors: Vectors
     measured_queries: Vectors
     tuning_queries: Vectors
-    query_texts: Sequence[str] = ()  # The measured, then the tuning ones. Made-up vectors have none.
+    query_texts: Sequence[
+        str
+    ] = ()  # The measured, then the tuning ones. Made-up vectors have none.
 
 
 def parse_gloss(line: str) -> str | None:

@@ -1,0 +1,22 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+from recalld_bench.contenders.recalld_engine import TEAM
+from recalld_bench.hybrid import run_hybrid
+from recalld_bench.workload import make_workload
+
+
+def test_the_measured_queries_are_timed_with_their_own_texts_on_conversations(
+    corpus, present, store
+):
+    texts = [f"text {number}" for number in range(10)]
+    few = {"measured_queries": corpus.vectors[:5], "tuning_queries": corpus.vectors[5:10]}
+    workload = make_workload(replace(corpus, query_texts=texts, **few), 2_000, present)
+    assert [query.text for query in workload.measured.queries + workload.tuning.queries] == texts
+
+    embedded = set()
+    result = run_hybrid(workload, store.db, SimpleNamespace(embed=embedded.update), lambda _: None)
+    assert (result.rows, embedded) == (2_000, set(texts))
+    memories = list(store.db.team(TEAM).list())
+    assert 15 < len(memories) / len({memory.session for memory in memories}) < 25
+    assert len({memory.agent for memory in memories}) > 1
