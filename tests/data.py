@@ -51,3 +51,13 @@ def table_of_rows(rows):
 
 def ids(memories):
     return [memory.id for memory in memories]
+
+
+def write_texts(team, texts, **columns):
+    """With vectors that say nothing of them, so that no model is needed."""
+    team.load(table(at_cosines([0.0] * len(texts)), text=texts, **columns))
+
+
+def asking(text, mode):
+    """The arguments of `recall` for a text whose vector is QUERY."""
+    return {"text": text, "mode": mode, "vector": None if mode == "keyword" else QUERY}

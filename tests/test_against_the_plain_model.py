@@ -15,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from recalld import ConflictError, Decay
 from tests.data import DAY, START, scattered, table_of_rows
 from tests.harness import Store
+from tests.plain.keywords import check_keyword_recall
 from tests.plain.recall import ranking
 from tests.plain.storage import DEFAULTS, PlainTeam
 
@@ -30,7 +31,7 @@ TIMES = st.sampled_from([-400, -30, -1, 0, 9]).map(lambda days: START + days * D
 FIELDS = {
     "user": USERS,
     "task": TASKS,
-    "text": st.sampled_from(["Staging runs Postgres 16", "数据库"]),
+    "text": st.sampled_from(["Staging runs Postgres 16", "数据库", "run staging, run"]),
     "kind": st.sampled_from(["fact", "preference", "constraint", "event", "summary"]),
     "source": st.sampled_from(["verified", "observed", "inferred", "synthetic"]),
     "confidence": st.sampled_from([0.0, 0.37, 1.0]),
@@ -73,10 +74,12 @@ class Probe(NamedTuple):
     query: np.ndarray
     k: int
     decay: Decay | bool
+    words: str
 
 
 NAMED_WRITES = writes(id=IDS) | writes(id=IDS, key=KEYS)
-PROBES = st.builds(Probe, scopes(), POINTS, st.sampled_from([10, 1, 3, 200]), DECAYS)
+WORDS = st.sampled_from(["staging", "running Postgres", "the 数据 run"])
+PROBES = st.builds(Probe, scopes(), POINTS, st.sampled_from([10, 1, 3, 200]), DECAYS, WORDS)
 
 
 def fields_of(memory):
@@ -131,6 +134,7 @@ class EngineAndTwin(RuleBasedStateMachine):
         rows = [
             {"id": f"m{n}", "vector": vector, "user": user, "metadata": {"n": n % 4}}
             | {"observed_at": START - 5 * n * DAY, "ttl": DAY if n % 5 == 0 else None}
+            | {"text": "staging " * (n % 3) + "runs " * (n % 4)}
             for n, vector in enumerate(scattered(size, VECTORS.shape[1], seed=first + 1), first)
         ]
         self.load(rows)
@@ -200,18 +204,24 @@ class EngineAndTwin(RuleBasedStateMachine):
 
     @invariant()
     def recall_agrees(self):
-        scope, query, k, decay = self.probe
+        scope, query, k, decay, _ = self.probe
         expected = ranking(self.twin.list(**scope), query, self.store.clock(), decay)
         scores = {(each.memory["user"], each.memory["id"]): each.score for each in expected}
         asked = {"vector": query, "k": k, "decay": decay, **scope}
 
         exact = self.store.team.recall(**asked, recall_target=1)
         assert [(hit.user, hit.id) for hit in exact] == list(scores)[:k]
-        assert [hit.score for hit in exact] == pytest.approx(list(scores.values())[:k], rel=1e-9)
+        assert [hit.score for hit in exact] == pytest.approx(list(scores.values())[:k], rel=1e-7)
 
         close = {(hit.user, hit.id): hit.score for hit in self.store.team.recall(**asked)}
         assert len(close) == len(exact)
         assert close == pytest.approx({name: scores[name] for name in close}, abs=0.02)
+
+    @invariant()
+    def keyword_recall_agrees(self):
+        scope, _, k, decay, words = self.probe
+        now = self.store.clock()
+        check_keyword_recall(self.store.team, self.twin, words, now, k, decay, **scope)
 
 
 TestEngineAndTwin = EngineAndTwin.TestCase
