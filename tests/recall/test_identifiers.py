@@ -12,6 +12,7 @@ PATH = "/srv/app/config/settings.yaml"
 CASES = [
     ("ERR_CONN_42", "ERR_CONN_42", "ERR_CONN_43 conn err 42"),
     ("err_conn_42", "(ERR_CONN_42).", "ERR_CONN_421"),
+    ("ERR_TLS_7", "\x1b[31mERR_TLS_7\x1b[0m", "ERR_TLS_8 7"),  # Terminal output, in colour.
     ("CONN_42", "ERR_CONN_42", "ERR_CONN_43 42"),
     (HASH, HASH, HASH[:-1] + "9"),
     (HASH[:7], HASH, "9fceb03" + HASH[7:]),
