@@ -60,7 +60,10 @@ def test_a_key_conflict_late_in_a_load_writes_no_row(team, keys):
     assert list(team.list()) == [holder]
 
 
-def test_recorded_time_does_not_follow_a_clock_that_runs_backwards(store):
+def test_a_clock_that_once_ran_ahead_does_not_stretch_later_ttls(store):
+    store.clock.now = START + 365 * DAY
     store.team.remember(vector=QUERY)
-    store.clock.now -= DAY
-    assert store.team.remember(vector=QUERY).recorded_at == START
+    store.clock.now = START
+    assert store.team.remember(vector=QUERY, id="brief", ttl=DAY).recorded_at == START
+    store.clock.now += DAY
+    assert store.team.get("brief") is None
