@@ -18,7 +18,7 @@ from recalld.v1.recalld_pb2 import Memory
 
 # Each kind's default (half-life, floor). Constraints have none: they never decay.
 DECAY_OF_KIND = {
-    "fact": (180 * DAY, 0.9),
+    "fact": (365 * DAY, 0.9),
     "preference": (365 * DAY, 0.9),
     "event": (30 * DAY, 0.95),
     "summary": (90 * DAY, 0.9),
