@@ -43,7 +43,7 @@ def serve(
         from recalld.server.grpc_server import serving
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.0001)
     gc.freeze()  # Or every full collection would walk all that Numba has loaded.
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

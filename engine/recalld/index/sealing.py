@@ -17,6 +17,7 @@ from recalld_kernels.rotation import rotate_all, rotation_for
 
 ReadVectors = Callable[[Records], Floats]  # The original vector of each row.
 
+_THREADS = max(faiss.omp_get_max_threads() // 2, 1)  # The other processors are left to recalls.
 _FLAT_ROWS = 4096  # Scanning this many costs no more than choosing among their lists.
 _LISTS_PER_ROOT = 1.6
 _SAMPLE_PER_LIST = 48
@@ -32,6 +33,7 @@ def seal(
     mean_width: float,
 ) -> Columns:
     """The chosen ones of the sources' rows, partitioned and encoded anew from their originals."""
+    faiss.omp_set_num_threads(_THREADS)  # The setting is this thread's alone.
     rotation = rotation_for(dimension)
     words = rotation.shape[1] // WORD
     everything = rows_of(sources)

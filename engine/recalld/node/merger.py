@@ -1,16 +1,11 @@
 """The background thread that keeps every team's index in shape."""
 
 import logging
-import os
-import sys
 import threading
 from queue import SimpleQueue
 
-import faiss
-
 from recalld.node.team import Team
 
-_NICENESS = 10
 _PAUSE_AFTER_FAILURE = 5.0
 
 log = logging.getLogger(__name__)
@@ -37,10 +32,6 @@ class Merger:
         self._thread.join()
 
     def _run(self) -> None:
-        # Both settings hold for this thread alone, and leave the processors to recalls.
-        faiss.omp_set_num_threads(max(faiss.omp_get_max_threads() // 2, 1))
-        if sys.platform == "linux":
-            os.nice(_NICENESS)
         while (team := self._queue.get()) and not self._stopping.is_set():
             self._due.discard(team)
             try:

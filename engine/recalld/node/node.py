@@ -17,6 +17,7 @@ from recalld.storage.ledger import stored_team, stored_teams
 class Node:
     def __init__(self, path: Path) -> None:
         self._teams: dict[str, Team] = {}
+        self.recalls = 0  # Moves while anyone is recalling. Not exact: it has no lock.
         self._opening: dict[str, threading.Lock] = {}  # One slow team holds up no other.
         with ExitStack() as stack:
             try:

@@ -45,6 +45,7 @@ class Service:
         return pb.LoadResponse(count=self._writer.load(requests, deadline))
 
     def Recall(self, request: pb.RecallRequest, deadline: Deadline) -> pb.RecallResponse:
+        self.node.recalls += 1
         plan = plan_for(request, self._clock())
         team = self.node.find(request.team)
         if team is None or not team.index.view.state.dimension:

@@ -20,8 +20,11 @@ from recalld.storage.ledger import Ledger, MissingVersionError
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
 
-_STEP = 128  # Memories in one change of a load. Larger ones would hold the GIL from readers.
-_BACKLOG = 2 * merging.LOADING.tail_rows
+# Writing a change and indexing a batch of them each hold the GIL for a time that grows with their
+# size. Large batches are cheaper, so they shrink only while someone is recalling.
+_STEP = 128  # Memories in one change of a load.
+_ALONE, _IN_COMPANY = merging.FOLDED_ROWS // _STEP, 3
+_BACKLOG = merging.LOADING.tail_rows
 
 
 class Writer:
@@ -76,7 +79,11 @@ class Writer:
 
     def _write_all(self, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
         steps, uid = enumerate(_steps(spool)), team.index.view.state.uid
-        while batch := list(islice(steps, merging.FOLDED_ROWS // _STEP)):
+        recalls = self._node.recalls
+        while batch := list(
+            islice(steps, _ALONE if recalls == self._node.recalls else _IN_COMPANY)
+        ):
+            recalls = self._node.recalls
             with _collector_paused():
                 for step, memories in batch:
                     resolve = self._writing(team, memories, embedded, uid)
@@ -86,7 +93,7 @@ class Writer:
                         raise ConflictError(f"{error} It stopped at row {step * _STEP}.") from None
                 team.finish()
             self._node.merger.attend_to(team)
-            while merging.tail_rows(team.index.view) > _BACKLOG and team.merge():
+            while merging.tail_rows(team.index.view) >= _BACKLOG and team.merge():
                 pass  # Back-pressure: the loader waits for the index, or builds it.
 
     def _writing(
