@@ -10,6 +10,7 @@ import pytest
 import recalld
 from recalld.index import merging
 from recalld.index.view import View
+from recalld.model import limits
 from recalld.node.team import Team
 from tests.data import DAY, QUERY, START, numbered, scattered, table
 from tests.harness import paused
@@ -86,6 +87,14 @@ def test_a_load_of_python_metadata_keeps_each_row_as_written(team):
     written = [{"n": 1}, {"n": 1.5}, {"other": None}]
     team.load({"vector": list(np.eye(3)), "metadata": written})
     assert repr([memory.metadata for memory in team.list()]) == repr(written)
+
+
+def test_a_batch_whose_hits_would_fill_the_memory_is_refused(team):
+    team.remember("word " * 200, vector=QUERY)
+    with mock.patch.object(limits, "BATCH_BYTES", 5000):
+        assert len(team.recall_batch([QUERY] * 3)) == 3
+        with pytest.raises(recalld.InvalidArgumentError, match="fewer queries"):
+            team.recall_batch([QUERY] * 6)
 
 
 def test_an_interrupt_that_numba_wraps_reaches_the_caller_as_an_interrupt(team):

@@ -57,9 +57,9 @@ class Service:
         def reader(view: View) -> pb.RecallResponse:
             if plan.mode != KEYWORD:
                 check_dimension(view.state, len(plan.vector))
-            return (
-                respond(view, plan, request.with_vectors) if view.segments else pb.RecallResponse()
-            )
+            if not view.segments:
+                return pb.RecallResponse()
+            return respond(view, plan, request.with_vectors)
 
         return team.read(reader)
 
@@ -67,16 +67,21 @@ class Service:
         self, request: pb.RecallBatchRequest, deadline: Deadline
     ) -> pb.RecallBatchResponse:
         limits.check_range("the number of queries", len(request.requests), 0, limits.BATCH)
-        response = pb.RecallBatchResponse()
+        response, size = pb.RecallBatchResponse(), 0
         for each in request.requests:
             deadline.check()
-            response.responses.append(self.Recall(each, deadline))
+            response.responses.append(answer := self.Recall(each, deadline))
+            if (size := size + answer.ByteSize()) > limits.BATCH_BYTES:
+                raise InvalidArgumentError(
+                    f"the batch's hits pass {limits.BATCH_BYTES >> 20} MiB. Send fewer queries."
+                )
         return response
 
     def Context(self, request: pb.ContextRequest, deadline: Deadline) -> pb.ContextResponse:
         return pack(self.GatherContext(request, deadline), estimate_tokens)
 
     def GatherContext(self, request: pb.ContextRequest, deadline: Deadline) -> pb.ContextCandidates:
+        self.node.recalls += 1
         plan = plan_for(context.recall_request(request), self._clock())
         scope = self._unexpired(programs.readable(request.user, False, request.task))
         candidates = pb.ContextCandidates(
