@@ -22,7 +22,7 @@ _READ_AT_ONCE = 128
 class View:
     """Never changes, so it is read without a lock."""
 
-    __slots__ = ("rotation", "table", "analyzer", "ledger", "segments", "state")
+    __slots__ = ("analyzer", "ledger", "rotation", "segments", "state", "table")
 
     def __init__(
         self, ledger: Ledger, state: TeamState, segments: Iterable[Segment], analyzer: Analyzer
