@@ -21,11 +21,12 @@ from recalld_kernels.layout import (
     columns_at,
 )
 from recalld_kernels.ranking import FOUND, by_standing
-from recalld_kernels.terms import PROGRAM, mark, postings_between, select, words_of
+from recalld_kernels.terms import PROGRAM, mark, posting_of, select, words_of
 from recalld_kernels.weights import DECAYS, weight
 
 K1 = 1.2
 B = 0.75
+_ANY_OTHER = 1 << 31
 
 
 @helper
@@ -73,11 +74,10 @@ def _measure(lengths: np.typing.NDArray[np.uint16], visible: Indices) -> tuple[i
 
 @helper
 def _occurrences(
-    segments: Integers, index: int, bounds: Bytes, starts: Integers, term: int
+    segments: Integers, index: int, query: Bytes, starts: Indices, term: int
 ) -> Indices:
-    low = bounds[starts[2 * term] : starts[2 * term + 1]]
-    high = bounds[starts[2 * term + 1] : starts[2 * term + 2]]
-    return postings_between(words_of(columns_at(segments, index)), low, high)
+    word = query[starts[term] : starts[term + 1]]
+    return posting_of(words_of(columns_at(segments, index)), word)
 
 
 @loop
@@ -94,17 +94,17 @@ def _count(
     return at
 
 
-@kernel(SEGMENTS, reads(np.uint32), reads(np.uint8), reads(np.int64))
+@kernel(SEGMENTS, reads(np.uint32), reads(np.uint8), reads(np.uint32))
 def bm25(
-    segments: Integers, visible: Indices, bounds: Bytes, starts: Integers
-) -> tuple[Floats, Indices, Indices, Reals]:
-    """Score query terms, where term i is the range of words from bound 2i up to bound 2i + 1.
+    segments: Integers, visible: Indices, query: Bytes, starts: Indices
+) -> tuple[Floats, Indices, Indices, Reals, Integers]:
+    """Score the query's words, which lie end to end in `query`.
 
         score = sum of idf x tf / (tf + K1 x (1 - B + B x length / mean length))
 
-    Statistics come from the visible rows alone. Returns, by place, the scores and a bit for each
-    term held (the terms from 31 on share the last); then the places that hold any; then each
-    term's idf, whose sum no score reaches.
+    Statistics come from the visible rows alone. Returns, by place, the scores and the bits of the
+    words held; then the places that hold any; then each word's idf, whose sum no score reaches;
+    then each word's bit. The first 31 that any row holds have one, and the others have 0.
     """
     firsts = first_places(segments)
     texts = words = 0
@@ -115,16 +115,19 @@ def bm25(
     per_word = K1 * B * texts / max(words, 1)
 
     scores, held = np.zeros(firsts[-1], np.float32), np.zeros(firsts[-1], np.uint32)
-    counts, rarities = np.zeros(firsts[-1], np.uint8), np.zeros(len(starts) // 2)
+    counts, rarities = np.zeros(firsts[-1], np.uint8), np.zeros(len(starts) - 1)
     seen, matched = np.empty(firsts[-1] + 1, np.uint32), np.empty(firsts[-1] + 1, np.uint32)
     ends, matches = np.zeros(len(segments) + 1, np.int64), 0
+    bits, next_bit = np.zeros(len(rarities), np.int64), 1
     for term in range(len(rarities)):
         for index in range(len(segments)):
-            rows = _occurrences(segments, index, bounds, starts, term)
+            rows = _occurrences(segments, index, query, starts, term)
             ends[index + 1] = _count(rows, firsts[index], visible, counts, seen, ends[index])
         holders = ends[-1]
         rarity = math.log(1.0 + max(texts - holders + 0.5, 0.5) / (holders + 0.5))
         rarities[term] = rarity
+        if holders and next_bit < _ANY_OTHER:
+            bits[term], next_bit = next_bit, 2 * next_bit
         for index in range(len(segments)):
             lengths = columns_at(segments, index).lengths
             for i in range(ends[index], ends[index + 1]):
@@ -133,23 +136,21 @@ def bm25(
                 scores[place] += rarity * counts[place] / (counts[place] + damping)
                 matched[matches] = place
                 matches += int(held[place] == 0)
-                held[place] |= 1 << min(term, 31)
+                held[place] |= bits[term] or _ANY_OTHER
                 counts[place] = 0
-    return scores, held, matched[:matches], rarities
+    return scores, held, matched[:matches], rarities, bits
 
 
-@kernel(SEGMENTS, reads(np.int64), reads(np.uint8), reads(np.int64))
+@kernel(SEGMENTS, reads(np.int64), reads(np.uint8), reads(np.uint32))
 def having_any(
-    segments: Integers, places: Integers, bounds: Bytes, starts: Integers
+    segments: Integers, places: Integers, query: Bytes, starts: Indices
 ) -> np.typing.NDArray[np.bool_]:
-    """Whether each place holds any of the terms, which are as for `bm25`."""
+    """Whether each place holds any of the words, which are as for `bm25`."""
     firsts = first_places(segments)
     holders = np.zeros(firsts[-1] // 32, np.uint32)
     for index in range(len(segments)):
-        for term in range(len(starts) // 2):
-            mark(
-                holders[firsts[index] // 32 :], _occurrences(segments, index, bounds, starts, term)
-            )
+        for term in range(len(starts) - 1):
+            mark(holders[firsts[index] // 32 :], _occurrences(segments, index, query, starts, term))
     held = np.empty(len(places), np.bool_)
     for i in range(len(places)):
         held[i] = has(holders, places[i])

@@ -68,10 +68,12 @@ def _first_from(terms: Bytes, starts: Indices, bound: Bytes) -> int:
 
 
 @helper
-def postings_between(words: Dictionary, low: Bytes, high: Bytes) -> Indices:
-    first = _first_from(words.terms, words.starts, low)
-    last = _first_from(words.terms, words.starts, high)
-    return words.postings[words.posting_starts[first] : words.posting_starts[last]]
+def posting_of(words: Dictionary, word: Bytes) -> Indices:
+    at = _first_from(words.terms, words.starts, word)
+    is_there = at < len(words.starts) - 1 and not _compare(
+        _term(words.terms, words.starts, at), word
+    )
+    return words.postings[words.posting_starts[at] : words.posting_starts[at + int(is_there)]]
 
 
 @inline

@@ -14,7 +14,11 @@ K1, B = 1.2, 0.75
 def bm25(visible, query):
     """By (user, id), over the sum of the query words' idf. The query holds no identifier."""
     analyzer = analyzer_for(DEFAULT_LANGUAGE)
-    texts = {(m["user"], m["id"]): words for m in visible if (words := analyzer.words(m["text"]))}
+    texts = {
+        (m["user"], m["id"]): words
+        for m in visible
+        if (words := analyzer.words(f"{m['text']} {m['key']}"))
+    }
     idf = {}
     for word in analyzer.query(query).words:
         holders = sum(word in words for words in texts.values())

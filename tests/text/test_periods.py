@@ -8,7 +8,7 @@ THURSDAY = date(2030, 5, 16)
 
 
 def read(query, today=THURSDAY):
-    return [f"{first} {last}" for first, last in periods_in(query, today)]
+    return [f"{first} {last}" for first, last in periods_in(query, today)[0]]
 
 
 @pytest.mark.parametrize(

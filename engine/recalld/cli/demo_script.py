@@ -35,7 +35,7 @@ SCENES = [
 
 # (days ago, text)
 _SHARED = [
-    (900, "Staging uses a MySQL 5.7 database."),
+    (900, "The database that staging uses is MySQL."),
     (3, "Staging now uses a Postgres 16 database."),
     (200, "The production database is backed up at 02:00."),
     (90, "Failed jobs are listed on the scheduler's dashboard."),

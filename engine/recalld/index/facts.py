@@ -35,7 +35,7 @@ def facts_of(memories: Sequence[Memory], analyzer: Analyzer) -> Facts:
     listed = np.fromiter(chain.from_iterable(lists), np.uint32)
 
     *first_rows, row_count = accumulate([memory.parts for memory in memories], initial=0)
-    texts = [analyzer.words(memory.text) for memory in memories]
+    texts = [analyzer.words(f"{memory.text} {memory.key}") for memory in memories]
     lengths = np.zeros(row_count, np.uint16)
     lengths[first_rows] = [min(len(words), _LONGEST) for words in texts]
     turns = []
@@ -46,7 +46,7 @@ def facts_of(memories: Sequence[Memory], analyzer: Analyzer) -> Facts:
             key = int.from_bytes(fingerprint(memory.user, session)[:8], signed=True) | 1  # Never 0.
             turns.append((key, memory.ordinal, row))
     return Facts(
-        (*_packed(terms), listed, _starts(lists)),
+        (*packed(terms), listed, _starts(lists)),
         _word_listing(texts, first_rows),
         lengths,
         np.array(turns, TURN),
@@ -78,10 +78,10 @@ def _word_listing(texts: list[list[str]], rows: list[int]) -> Listing:
     pairs = numbers << 32 | np.repeat(rows, list(map(len, texts)))
     pairs.sort()
     starts = pairs.searchsorted(np.arange(len(words) + 1) << 32).astype(np.uint32)
-    return *_packed(list(map(str.encode, words))), pairs.astype(np.uint32), starts
+    return *packed(list(map(str.encode, words))), pairs.astype(np.uint32), starts
 
 
-def _packed(terms: list[bytes]) -> tuple[Bytes, Indices]:
+def packed(terms: list[bytes]) -> tuple[Bytes, Indices]:
     return np.frombuffer(b"".join(terms), np.uint8), _starts(terms)
 
 

@@ -37,7 +37,8 @@ _UNITS = {
 def entry_line(memory: Memory, now: int) -> str:
     id = _UNSAFE_IN_LABEL.sub(_spelled_out, memory.id)
     text = _UNSAFE_IN_TEXT.sub(_spelled_out, memory.text.strip())
-    return f"<id {id}, {memory.source}, {_age(now - micros(memory.observed_at))}> {text}"
+    key = memory.key and f" key {_UNSAFE_IN_LABEL.sub(_spelled_out, memory.key)},"
+    return f"<id {id},{key} {memory.source}, {_age(now - micros(memory.observed_at))}> {text}"
 
 
 def failure_line(part: str) -> str:

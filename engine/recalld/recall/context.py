@@ -71,18 +71,18 @@ def _sift(
 ) -> tuple[list[pb.Hit], list[pb.Omission]]:
     useful: list[pb.Hit] = []
     useless: list[pb.Omission] = []
-    said, query = {memory.text.strip() for memory in standing}, _words(plan.text)
+    said, query = {(memory.key, memory.text.strip()) for memory in standing}, _words(plan.text)
     for hit in found:
         if len(useful) == plan.k:
             break
         if not (text := hit.memory.text.strip()):
             useless.append(omission(hit.memory, HITS, "no_text"))
-        elif text in said:
+        elif (hit.memory.key, text) in said:
             useless.append(omission(hit.memory, HITS, "repeat"))
         elif not hit.memory.key and _is_thin(text, query):  # A key says what a bare value is about.
             useless.append(omission(hit.memory, HITS, "thin"))
         else:
-            said.add(text)
+            said.add((hit.memory.key, text))
             useful.append(hit)
     return useful, useless
 

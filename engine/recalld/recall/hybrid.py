@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recalld.embedding import DEFAULT_MODEL
 from recalld.index import programs, terms
 from recalld.index.view import View
 from recalld.model.clock import DAY, days_since_epoch, to_datetime
@@ -9,6 +10,7 @@ from recalld.recall.keywords import Matches, places
 from recalld.recall.nearest import exact_cosines, nearest
 from recalld.recall.plan import Plan
 from recalld.text.periods import periods_in
+from recalld.text.words import share_not_latin
 from recalld_kernels.candidates import describe, places_of, with_neighbours
 from recalld_kernels.fusion import EVIDENCE, PERIOD_EDGE, fuse
 from recalld_kernels.layout import Indices, Integers, Records
@@ -16,11 +18,12 @@ from recalld_kernels.ranking import doubtful, rank
 
 _DEPTH = 30  # Candidates from each arm beyond k.
 _IN_PERIOD = 16  # And from each arm within the periods that the query names.
+_UNREAD = 0.3
 _GENTLE = 0.8  # A decay with this floor cannot bury a relevant row under irrelevant ones.
 
 
 def hybrid(view: View, plan: Plan) -> Records:
-    matches, periods = Matches(view, plan), _periods(plan)
+    matches, (periods, only_when) = Matches(view, plan), _periods(view, plan)
     allowed = matches.visible if plan.program == plan.visible else places(view, plan.program)
     arms = _both_arms(view, plan, matches, allowed, plan.k + _DEPTH)
     if (
@@ -45,8 +48,10 @@ def hybrid(view: View, plan: Plan) -> Records:
     )
     evidence["by_named_author"] = matches.by_named_author(candidates)
 
+    faith = _faith_in_cosines(view, plan.text)
+
     def leaders(least: float) -> Integers:
-        relevance = fuse(found, evidence, links, matches.rarities, periods)
+        relevance = fuse(found, evidence, links, matches.rarities, periods, only_when, faith)
         return matches.in_order(found, candidates, relevance, least)[: plan.k]
 
     order = leaders(0.0)
@@ -72,10 +77,19 @@ def _both_arms(
     return [places_of(view.table, dense), matches.best(allowed, k, least)]
 
 
-def _periods(plan: Plan) -> Integers:
-    named = periods_in(plan.text, to_datetime(plan.now).date())
+def _faith_in_cosines(view: View, query: str) -> float:
+    """The default model reads only Latin letters, and finds any two texts in others alike."""
+    if query.isascii() or view.state.model != DEFAULT_MODEL:
+        return 1.0
+    return 1.0 - (1.0 - _UNREAD) * share_not_latin(query)
+
+
+def _periods(view: View, plan: Plan) -> tuple[Integers, bool]:
+    """[period, start or stop], and whether the query asks little else: "What happened today?"."""
+    named, rest = periods_in(plan.text, to_datetime(plan.now).date())
     days = [(days_since_epoch(first), days_since_epoch(last) + 1) for first, last in named]
-    return np.array(days, np.int64).reshape(-1, 2) * DAY
+    is_all = bool(named) and view.analyzer.count_subjects(rest) <= 1
+    return np.array(days, np.int64).reshape(-1, 2) * DAY, is_all
 
 
 def _observed_in(periods: Integers) -> programs.Program:

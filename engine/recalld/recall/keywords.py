@@ -1,11 +1,10 @@
 """The keyword arm: BM25 for a query's words, under the reader's scope."""
 
-from itertools import accumulate
-
 import numpy as np
 from numpy.typing import NDArray
 
 from recalld.index import programs
+from recalld.index.facts import packed
 from recalld.index.view import View
 from recalld.recall.plan import Plan
 from recalld_kernels.candidates import describe
@@ -13,7 +12,6 @@ from recalld_kernels.keywords import bm25, having_any, place_by, places_passing,
 from recalld_kernels.layout import Bytes, Indices, Integers, Reals, Records
 
 _MOST_WORDS = 512
-_TRACKED = 31  # The kernel has a bit for each of this many words of a query.
 
 
 def places(view: View, program: programs.Program) -> Indices:
@@ -29,16 +27,15 @@ class Matches:
         query = view.analyzer.query(plan.text)
         required = [word for identifier in query.identifiers for word in identifier]
         words = list(dict.fromkeys(required + query.words))[:_MOST_WORDS]
-        bit_of = {word: 1 << number for number, word in enumerate(words[:_TRACKED])}
-        masks = {sum(bit_of.get(word, 0) for word in set(each)) for each in query.identifiers}
-        self._identifiers = np.array(list(masks - {0}), np.int64)
         self._authors = query.authors[:_MOST_WORDS]
-
-        self._scores, self.held, self._matched, rarities = bm25(
-            view.table, self.visible, *_ranges(words, query.prefixes)
+        self._scores, self.held, self._matched, rarities, bits = bm25(
+            view.table, self.visible, *_packed(words)
         )
         self._most = np.float64(rarities.sum() or 1.0)
-        self.rarities = rarities[:_TRACKED] / self._most
+        self.rarities = rarities[bits > 0] / self._most  # By bit.
+        bit_of = dict(zip(words, bits.tolist(), strict=True))
+        wholes = ({bit_of.get(word, 0) for word in identifier} for identifier in query.identifiers)
+        self._identifiers = np.array(list({sum(own) for own in wholes if 0 not in own}), np.int64)
 
     def best(self, allowed: Indices, k: int, least: float = 0.0) -> Integers:
         """The places of those that hold the most identifiers, then have the best scores."""
@@ -57,7 +54,7 @@ class Matches:
         return place_by(found, relevance, self.held[places], self._identifiers, least)
 
     def by_named_author(self, places: Integers) -> NDArray[np.bool_]:
-        return having_any(self._view.table, places, *_ranges(self._authors, set()))
+        return having_any(self._view.table, places, *_packed(self._authors))
 
 
 def by_keywords(view: View, plan: Plan) -> Records:
@@ -69,10 +66,5 @@ def by_keywords(view: View, plan: Plan) -> Records:
     return found
 
 
-def _ranges(words: list[str], prefixes: set[str]) -> tuple[Bytes, Integers]:
-    bounds: list[bytes] = []
-    for word in words:
-        low = word.encode()
-        bounds += low, low + (b"\xff" if word in prefixes else b"\0")
-    starts = np.fromiter(accumulate(map(len, bounds), initial=0), np.int64)
-    return np.frombuffer(b"".join(bounds), np.uint8), starts
+def _packed(words: list[str]) -> tuple[Bytes, Indices]:
+    return packed(list(map(str.encode, words)))

@@ -32,7 +32,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r"(?P<unit>day|week|month|year)"
-_DURING = r"(?:in|during|since|of|last|this|early|late|mid|from|until|by|for)[ -]"
+_DURING = r"(?:(?<=since )|(?<=between )|(?<=\| and )|(?:in|during|early|late|mid|from|(?:start|end|middle) of)[ -])"
 
 
 class Period(NamedTuple):
@@ -94,12 +94,13 @@ def _weekday(today: date, name: str) -> Period:
 # The most specific first: each takes its words out of the text.
 _READERS: dict[str, Callable[..., Period]] = {
     rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?(?!\d)": _on_calendar,
-    rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?": _on_calendar,
+    rf"(?!\d+ may [a-z]){_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?": _on_calendar,
     rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?": _on_calendar,
     rf"{_MONTH},? (?:of )?{_YEAR}": _on_calendar,
     rf"last {_MONTH}": lambda today, month: _on_calendar(
         today.replace(day=1) - timedelta(1), month
     ),
+    rf"this (?!may [a-z]){_MONTH}": _on_calendar,
     rf"{_DURING}{_MONTH}": _on_calendar,  # Alone, "may" and "march" are more often verbs.
     rf"{_DURING}{_YEAR}": lambda _, year: _year(int(year)),
     rf"{_COUNT} {_UNIT}s? ago": _ago,
@@ -115,12 +116,24 @@ _PATTERNS = [(re.compile(rf"\b{pattern}"), read) for pattern, read in _READERS.i
 _ANY_HINT = re.compile(rf"\d|day|night|week|month|year|this |\b(?:{'|'.join(_MONTHS)})")
 
 
-def periods_in(query: str, today: date) -> list[Period]:
+def periods_in(query: str, today: date) -> tuple[list[Period], str]:
+    """Also returns what is left of the query."""
     text = " ".join(query.lower().split())
     periods: list[Period] = []
     for pattern, read in _PATTERNS if _ANY_HINT.search(text) else ():
         while len(periods) < _MOST and (match := pattern.search(text)):
-            text = f"{text[: match.start()]}|{text[match.end() :]}"
+            before = text[: match.start()]
+            text = f"{before}|{text[match.end() :]}"
             with suppress(ValueError, OverflowError):  # No such date.
-                periods.append(read(today, **match.groupdict()))
-    return periods
+                periods += _in_context(read(today, **match.groupdict()), before, periods, today)
+    return periods, text
+
+
+def _in_context(period: Period, before: str, earlier: list[Period], today: date) -> list[Period]:
+    if before.endswith("since "):
+        return [Period(period.first, today)]
+    if before.endswith("between | and ") and earlier:
+        ends = (*earlier.pop(), *period)
+        return [Period(min(ends), max(ends))]
+    # Everything before or after a date is too much to favour.
+    return [] if before.endswith(("before ", "after ", "until ")) else [period]

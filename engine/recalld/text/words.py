@@ -18,7 +18,8 @@ import Stemmer
 DEFAULT_LANGUAGE = "english"
 LANGUAGES = (*(name for name in Stemmer.algorithms() if "porter" not in name), "none")
 
-_AUTHOR = "@"  # No word starts with it.
+_AUTHOR, _WHOLE_MARK, _HASH_MARK = "@=#"  # No word starts with one.
+_SHORT_HASH = 7
 _WORD_LENGTH = 128
 _RUN = 3
 
@@ -40,7 +41,11 @@ _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\
 _COLOUR = regex.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # Agents store terminal output as it comes.
 _INVISIBLE = regex.compile(r"[\u00ad\u200c-\u200f\u2060\ufeff]")
 _PLAIN_LETTERS = str.maketrans("\u00f8\u0142\u0111\u0131\u2019", "oldi'")  # They do not decompose.
-_HASH = regex.compile(r"(?=.*\d)[0-9a-f]{7,}")
+_HASH = regex.compile(r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}")
+# They are shaped like identifiers, but name a subject or an amount: Node.js, 100000.
+_ORDINARY = regex.compile(r"\p{Lu}\p{Ll}+\.(?:js|io|ai)|\d{1,3}(?:000)+")
+# What is no part of an identifier: PROJ-123's, v1.2.3.
+_TRIMMINGS = regex.compile(r"['\u2019]s\b|\b[vV](?=\d+\.\d)")
 _IDENTIFIER = regex.compile(
     r"""(?x)
     \w_+\w | \w::\w | \w@\w | \\\w | /\w.*/\w      # snake_case, scopes, addresses, paths
@@ -57,7 +62,6 @@ _IDENTIFIER = regex.compile(
 class QueryWords(NamedTuple):
     words: list[str]  # To score by, each once.
     identifiers: list[list[str]]  # For each, the words that a memory must have to hold it.
-    prefixes: set[str]  # Those of the words that also match as the start of a longer one.
     authors: list[str]  # The author words that the query could be naming.
 
 
@@ -66,6 +70,11 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold()))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def share_not_latin(text: str) -> float:
+    letters = regex.findall(r"\p{L}", text)
+    return len(regex.findall(r"\P{Latin}", "".join(letters))) / max(len(letters), 1)
 
 
 def author_word(name: str) -> str:
@@ -77,7 +86,7 @@ def _bare_words(text: str) -> list[str]:
 
 
 def _normal(text: str) -> str:
-    text = _COLOUR.sub(" ", text) if "\x1b" in text else text
+    text = _TRIMMINGS.sub("", _COLOUR.sub(" ", text) if "\x1b" in text else text)
     return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
 
 
@@ -99,31 +108,38 @@ class Analyzer:
 
     def query(self, text: str) -> QueryWords:
         """Stop words count only in a query that has no others."""
-        chunks = [
-            (self._cached_query_chunk if len(chunk) < _WORD_LENGTH else self._query_chunk)(chunk)
-            for chunk in text.split()
-        ]
+        chunks = self._query_chunks(text)
         words = [word for chunk in chunks for word in chunk.words]
         names = [name for chunk in chunks for name in chunk.authors]
         runs = (run for size in range(1, _RUN + 1) for run in _runs(names, size))
         return QueryWords(
             list(dict.fromkeys(words or self.words(text))),
             [identifier for chunk in chunks for identifier in chunk.identifiers],
-            {prefix for chunk in chunks for prefix in chunk.prefixes},
             [_AUTHOR + run for run in runs],
         )
 
+    def count_subjects(self, text: str) -> int:
+        """How many of its words are not stop words."""
+        return sum(bool(chunk.words) for chunk in self._query_chunks(text))
+
+    def _query_chunks(self, text: str) -> list[QueryWords]:
+        return [
+            (self._cached_query_chunk if len(chunk) < _WORD_LENGTH else self._query_chunk)(chunk)
+            for chunk in text.split()
+        ]
+
     def _query_chunk(self, chunk: str) -> QueryWords:
         """Its `authors` are the bare words, of which a name may take several in a row."""
-        found = QueryWords([], [], set(), _bare_words(chunk))
+        found = QueryWords([], [], _bare_words(chunk))
         for token in _TOKEN.finditer(_normal(chunk)):
             own, folded = list(self._token_words(token)), fold(token[0])
-            if token["compound"] and _IDENTIFIER.search(token[0][: 4 * _WORD_LENGTH]):
+            if token["compound"] and _is_identifier(token[0]):
                 parts = _JOINT.split(folded)
-                runs = _runs(parts, min(len(parts), _RUN))
-                found.identifiers.append(runs if parts[1:] else own[:1])
-                if _HASH.fullmatch(folded):
-                    found.prefixes.add(folded)
+                inner = _runs(parts, min(len(parts), _RUN)) if parts[1:] else own[:1]
+                # Holding it whole counts twice, and so beats holding it inside a longer one.
+                found.identifiers.extend([inner, *([mark] for mark in _marks(parts))])
+                if len(folded) == _SHORT_HASH and folded.isdigit():  # It may start a hash.
+                    found.identifiers.append([_HASH_MARK + folded])
             elif folded in self._stop_words:
                 continue
             found.words.extend(own)
@@ -160,6 +176,8 @@ class Analyzer:
                 yield self._stem(tail)
         for size in range(2, _RUN + 1):
             yield from _runs(folded, size)
+        if _is_identifier(token[0]):
+            yield from _marks(folded)
 
     def _stem(self, word: str) -> str:
         word = word[:_WORD_LENGTH]
@@ -167,6 +185,17 @@ class Analyzer:
             return word
         with self._stemming:
             return self._stemmer.stemWord(word) or word
+
+
+def _is_identifier(token: str) -> bool:
+    start = token[: 4 * _WORD_LENGTH]
+    return bool(_IDENTIFIER.search(start) and not _ORDINARY.fullmatch(start))
+
+
+def _marks(parts: list[str]) -> list[str]:
+    """The words that stand for an identifier as a whole, and for each hash at any length."""
+    whole = [_WHOLE_MARK + " ".join(parts)[-_WORD_LENGTH:]] if parts[1:] else []
+    return whole + [_HASH_MARK + part[:_SHORT_HASH] for part in parts if _HASH.fullmatch(part)]
 
 
 def _runs(parts: list[str], size: int) -> list[str]:
