@@ -43,9 +43,9 @@ def test_the_holder_of_an_identifier_comes_before_a_near_miss(team, query, holde
     ("query", "answer", "aside"),
     [
         (
-            "For my Node.js script: what is Ada allergic to?",
+            "For the lunch order in Node.js, what is Ada allergic to?",
             "Ada is allergic to peanuts",
-            "Node.js",
+            "The frontend is written in Node.js",
         ),
         (
             "which database can hold 100000 rows?",

@@ -32,7 +32,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r"(?P<unit>day|week|month|year)"
-_DURING = r"(?:(?<=since )|(?<=between )|(?<=\| and )|(?:in|during|early|late|mid|from|(?:start|end|middle) of)[ -])"
+_OPEN_ENDED = r"(?<=since )|(?<=between )|(?<=\| and )"  # These stay in the text, for _in_context.
+_DURING = rf"(?:{_OPEN_ENDED}|(?:in|during|early|late|mid|from|(?:start|end|middle) of)[ -])"
 
 
 class Period(NamedTuple):
