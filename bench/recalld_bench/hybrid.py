@@ -33,10 +33,16 @@ def run_hybrid(
         embedder.embed([query.text])
         return Answer([])
 
+    def embed_and_recall(query: Query) -> Answer:
+        """Each empties the processor's caches of the other, so this is more than their sum."""
+        embed(query)
+        return recall(query, vector=query.vector)
+
     searches: dict[str, Search] = {
         "hybrid": lambda query: recall(query, vector=query.vector),
         "keyword": lambda query: recall(query, mode="keyword"),
         "embedding": embed,
+        "together": embed_and_recall,
     }
     announce("Measuring")
     with heap_frozen():

@@ -77,6 +77,7 @@ def print_hybrid(console: Console, result: HybridResult, targets: list[Target]) 
     table.add_row("hybrid, without embedding", *_latency_cells(result.hybrid))
     table.add_row("keyword", *_latency_cells(result.keyword))
     table.add_row("embedding the query", *_latency_cells(result.embedding))
+    table.add_row("embedding, then hybrid", *_latency_cells(result.together))
     console.print(table)
     _print_targets(console, targets, "Targets")
 

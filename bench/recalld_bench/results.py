@@ -48,6 +48,7 @@ class HybridResult:
     hybrid: Latency  # given the query's vector, so with no embedding
     keyword: Latency
     embedding: Latency
+    together: Latency  # embedding, then the hybrid recall
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,11 @@ def scale_targets(result: ScaleResult) -> list[Target]:
 
 
 def hybrid_targets(result: HybridResult) -> list[Target]:
-    return [_judge("hybrid p50: ms on top of embedding", "at most", 0.6, result.hybrid.p50_ms)]
+    added = result.together.p50_ms - result.embedding.p50_ms
+    return [
+        _judge("hybrid p50: ms, given the vector", "at most", 0.6, result.hybrid.p50_ms),
+        _judge("hybrid p50: ms on top of embedding", "at most", 0.6, added),
+    ]
 
 
 def _speed_up(
