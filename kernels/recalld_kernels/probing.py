@@ -34,7 +34,7 @@ from recalld_kernels.weights import heaviest, merit
 # Parts of the allowance. They add to more than 1 because each is a worst case that the others
 # partly cover. tests/index/test_recall_target.py holds the whole to the target.
 _UNPROBED = 0.6
-_OUT_OF_REACH = 0.1
+_OUT_OF_REACH = 0.2
 _LATE = 1.6
 
 NEAR_LISTS = 8  # These may hold a near copy of the query, so they are scanned to the end.
