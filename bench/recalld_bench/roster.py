@@ -19,7 +19,7 @@ QDRANT = "Qdrant"
 REDIS = "Redis"
 PGVECTOR = "pgvector"
 
-_CLIENTS = "run `pip install 'recalld[peers]'`"
+_CLIENTS = "in a clone of recalld, run `pip install '.[peers]'`"
 
 
 @dataclass(frozen=True)
