@@ -1,29 +1,28 @@
 """Writing memories: validate, embed, then commit."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain, islice
 
 from recalld.claims import rules
 from recalld.index import merging
 from recalld.model.change import Change
 from recalld.model.clock import Clock, Deadline
-from recalld.model.errors import ConflictError, InvalidArgumentError
+from recalld.model.errors import ConflictError
 from recalld.model.memory import complete, dimension_of
+from recalld.node.intake import STEP, in_steps, rehearse, take_in
 from recalld.node.node import Node
-from recalld.node.space import Space, check_dimension
+from recalld.node.space import Space
 from recalld.node.spool import Spool
 from recalld.node.team import Resolve, Team
 from recalld.storage.ledger import Ledger, MissingVersionError
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
 
-# Writing a change and indexing a batch of them each hold the GIL for a time that grows with their
-# size. Large batches are cheaper, so they shrink only while someone is recalling.
-_STEP = 128  # Memories in one change of a load.
-_ALONE, _IN_COMPANY = merging.FOLDED_ROWS // _STEP, 3
+# Steps that are indexed together. That holds the GIL for a time that grows with their number, but
+# large batches are cheaper, so they shrink only while someone is recalling.
+_ALONE, _IN_COMPANY = merging.FOLDED_ROWS // STEP, 3
 _BACKLOG = merging.LOADING.tail_rows
 
 
@@ -49,36 +48,22 @@ class Writer:
         requests = iter(requests)
         if (first := next(requests, None)) is None:
             return 0
-        team, count, embedded, keyed = self._node.team(first.team), 0, False, False
-        expected = TeamState(name=team.name, dimension=team.index.view.state.dimension)
+        team = self._node.team(first.team)
         with Spool(self._node.folder.path) as spool:
-            for request in chain([first], requests):
-                for memories in _steps(request.memories):
-                    deadline.check()
-                    _naming_rows(complete, memories, count)
-                    embedded |= self._space.embed_missing(team, memories)
-                    expected.dimension = expected.dimension or dimension_of(memories[0])
-                    _naming_rows(partial(_check_dimensions, expected), memories, count)
-                    keyed = keyed or any(memory.key and memory.id for memory in memories)
-                    count += len(memories)
-                spool.add(request)
-            if not request.last:
-                raise InvalidArgumentError(
-                    'the load ended with no message marked "last", so nothing was written.'
-                )
-            if keyed and team.result_of(_step_id(first.request_id, 0)) is None:
-                _rehearse(team.index.view.ledger, spool)
+            intake = take_in(chain([first], requests), spool, team, self._space, deadline)
+            if intake.may_clash and team.result_of(_step_id(first.request_id, 0)) is None:
+                rehearse(team.index.view.ledger, spool)
             deadline.check()  # The last time: a load that has begun to write goes on to its end.
             try:
                 with team.loading():
-                    self._write_all(team, spool, embedded, first.request_id)
+                    self._write_all(team, spool, intake.embedded, first.request_id)
             finally:
                 team.finish()
                 self._node.merger.attend_to(team)
-        return count
+        return intake.rows
 
     def _write_all(self, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
-        steps, uid = enumerate(_steps(spool)), team.index.view.state.uid
+        steps, uid = enumerate(in_steps(spool)), team.index.view.state.uid
         recalls = self._node.recalls
         while batch := list(
             islice(steps, _ALONE if recalls == self._node.recalls else _IN_COMPANY)
@@ -90,7 +75,7 @@ class Writer:
                     try:
                         team.stage(resolve, _step_id(request_id, step), Deadline())
                     except ConflictError as error:  # With a drop, or a write since the rehearsal.
-                        raise ConflictError(f"{error} It stopped at row {step * _STEP}.") from None
+                        raise ConflictError(f"{error} It stopped at row {step * STEP}.") from None
                 team.finish()
             self._node.merger.attend_to(team)
             while merging.tail_rows(team.index.view) >= _BACKLOG and team.merge():
@@ -111,11 +96,6 @@ class Writer:
         return resolve
 
 
-def _steps(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
-    rest = iter(memories)
-    return iter(lambda: list(islice(rest, _STEP)), [])
-
-
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """A batch makes many objects and no cycles. Collecting among them would take a sixth of a
@@ -132,36 +112,3 @@ def _collector_paused() -> Iterator[None]:
 
 def _step_id(request_id: str, step: int) -> str:
     return request_id and f"{request_id}/{step}"
-
-
-def _rehearse(ledger: Ledger, memories: Iterable[Memory]) -> None:
-    """Find any id and key that name two memories, while nothing is written yet."""
-    claims = rules.Claims(ledger)
-    names = (Memory(id=m.id, user=m.user, task=m.task, key=m.key) for m in memories)
-    row = 0
-    try:
-        for step in _steps(names):
-            for _ in claims.place(step, 1):
-                row += 1
-    except ConflictError as error:
-        raise ConflictError(f"row {row}: {error}") from None
-
-
-def _check_dimensions(state: TeamState, memories: Sequence[Memory]) -> None:
-    for dimension in set(map(dimension_of, memories)):
-        check_dimension(state, dimension)
-
-
-def _naming_rows(
-    check: Callable[[Sequence[Memory]], None], memories: Sequence[Memory], first_row: int
-) -> None:
-    """Check them together, which is faster, and one by one only to say which is at fault."""
-    try:
-        check(memories)
-    except InvalidArgumentError:
-        for row, memory in enumerate(memories, first_row):
-            try:
-                check([memory])
-            except InvalidArgumentError as error:
-                raise InvalidArgumentError(f"row {row}: {error}") from None
-        raise

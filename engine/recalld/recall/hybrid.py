@@ -13,12 +13,12 @@ from recalld.text.periods import periods_in
 from recalld.text.words import share_not_latin
 from recalld_kernels.candidates import describe, places_of, with_neighbours
 from recalld_kernels.fusion import EVIDENCE, PERIOD_EDGE, fuse
-from recalld_kernels.layout import Indices, Integers, Records
+from recalld_kernels.layout import TIMELESS, Indices, Integers, Records
 from recalld_kernels.ranking import doubtful, rank
 
 _DEPTH = 30  # Candidates from each arm beyond k.
 _IN_PERIOD = 16  # And from each arm within the periods that the query names.
-_UNREAD = 0.3
+_UNREAD = 0.3  # What a cosine is worth between texts that the model cannot read.
 _GENTLE = 0.8  # A decay with this floor cannot bury a relevant row under irrelevant ones.
 
 
@@ -26,9 +26,7 @@ def hybrid(view: View, plan: Plan) -> Records:
     matches, (periods, only_when) = Matches(view, plan), _periods(view, plan)
     allowed = matches.visible if plan.program == plan.visible else places(view, plan.program)
     arms = _both_arms(view, plan, matches, allowed, plan.k + _DEPTH)
-    if (
-        plan.least and plan.decays[0, 0] and plan.decays[0, 1] < _GENTLE
-    ):  # Weak fresh rows may fill both arms.
+    if plan.least and _is_steep(plan):  # Weak fresh rows may fill both arms.
         arms += _both_arms(view, plan, matches, allowed, plan.k, plan.least)
     if len(periods):
         narrow = plan._replace(program=programs.all_of([plan.program, _observed_in(periods)]))
@@ -42,10 +40,8 @@ def hybrid(view: View, plan: Plan) -> Records:
 
     evidence = np.empty(len(found), EVIDENCE)
     evidence["session"] = sessions
-    evidence["keywords"], evidence["words"] = (
-        matches.relevance(candidates),
-        matches.held[candidates],
-    )
+    evidence["keywords"] = matches.relevance(candidates)
+    evidence["words"] = matches.held[candidates]
     evidence["by_named_author"] = matches.by_named_author(candidates)
 
     faith = _faith_in_cosines(view, plan.text)
@@ -75,6 +71,11 @@ def _both_arms(
         dense, settled = view.search(*search)
         dense = dense if settled else rank(dense)[:k]
     return [places_of(view.table, dense), matches.best(allowed, k, least)]
+
+
+def _is_steep(plan: Plan) -> bool:
+    rate, floor = plan.decays[TIMELESS]
+    return bool(rate and floor < _GENTLE)
 
 
 def _faith_in_cosines(view: View, query: str) -> float:

@@ -1,0 +1,87 @@
+"""Taking in a bulk load: all that can be checked before any of it is written."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from recalld.claims import rules
+from recalld.model.clock import Deadline
+from recalld.model.errors import ConflictError, InvalidArgumentError
+from recalld.model.memory import complete, dimension_of
+from recalld.node.space import Space, check_dimension
+from recalld.node.spool import Spool
+from recalld.node.team import Team
+from recalld.storage.ledger import Ledger
+from recalld.v1.recalld_pb2 import LoadRequest, Memory
+from recalld.v1.storage_pb2 import TeamState
+
+STEP = 128  # Memories in one change of a load. Writing a larger one would hold the GIL too long.
+
+
+class Intake(NamedTuple):
+    rows: int
+    embedded: bool  # Whether any row came without a vector.
+    may_clash: bool  # Whether any row has both an id and a key.
+
+
+def take_in(
+    requests: Iterable[LoadRequest], spool: Spool, team: Team, space: Space, deadline: Deadline
+) -> Intake:
+    """Validate, embed and spool the whole stream."""
+    rows, embedded, may_clash, is_whole = 0, False, False, False
+    expected = TeamState(name=team.name, dimension=team.index.view.state.dimension)
+    for request in requests:
+        for memories in in_steps(request.memories):
+            deadline.check()
+            _naming_rows(complete, memories, rows)
+            embedded |= space.embed_missing(team, memories)
+            expected.dimension = expected.dimension or dimension_of(memories[0])
+            _naming_rows(partial(_check_dimensions, expected), memories, rows)
+            may_clash = may_clash or any(memory.key and memory.id for memory in memories)
+            rows += len(memories)
+        spool.add(request)
+        is_whole = request.last
+    if not is_whole:
+        raise InvalidArgumentError(
+            'the load ended with no message marked "last", so nothing was written.'
+        )
+    return Intake(rows, embedded, may_clash)
+
+
+def in_steps(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
+    rest = iter(memories)
+    return iter(lambda: list(islice(rest, STEP)), [])
+
+
+def rehearse(ledger: Ledger, memories: Iterable[Memory]) -> None:
+    """Find any id and key that name two memories, while nothing is written yet."""
+    claims = rules.Claims(ledger)
+    names = (Memory(id=m.id, user=m.user, task=m.task, key=m.key) for m in memories)
+    row = 0
+    try:
+        for step in in_steps(names):
+            for _ in claims.place(step, 1):
+                row += 1
+    except ConflictError as error:
+        raise ConflictError(f"row {row}: {error}") from None
+
+
+def _check_dimensions(state: TeamState, memories: Sequence[Memory]) -> None:
+    for dimension in set(map(dimension_of, memories)):
+        check_dimension(state, dimension)
+
+
+def _naming_rows(
+    check: Callable[[Sequence[Memory]], None], memories: Sequence[Memory], first_row: int
+) -> None:
+    """Check them together, which is faster, and one by one only to say which is at fault."""
+    try:
+        check(memories)
+    except InvalidArgumentError:
+        for row, memory in enumerate(memories, first_row):
+            try:
+                check([memory])
+            except InvalidArgumentError as error:
+                raise InvalidArgumentError(f"row {row}: {error}") from None
+        raise
