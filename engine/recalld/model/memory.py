@@ -20,8 +20,8 @@ from recalld.v1.recalld_pb2 import Memory
 DECAY_OF_KIND = {
     "fact": (365 * DAY, 0.9),
     "preference": (365 * DAY, 0.9),
-    "event": (30 * DAY, 0.95),
-    "summary": (90 * DAY, 0.9),
+    "event": (30 * DAY, 0.98),
+    "summary": (180 * DAY, 0.95),
 }
 KINDS = (*DECAY_OF_KIND, "constraint")
 TRUST_OF_SOURCE = {"verified": 1.0, "observed": 1.0, "inferred": 0.95, "synthetic": 0.9}
