@@ -15,19 +15,18 @@ from recalld.v1.storage_pb2 import TeamState
 Value = TypeVar("Value")
 
 
-def next_state(state: TeamState, now: int) -> TeamState:
+def next_state(state: TeamState) -> TeamState:
     following = TeamState()
     following.CopyFrom(state)
     following.sequence += 1
-    following.recorded = now
     return following
 
 
 def write(ledger: Ledger, state: TeamState, memories: Sequence[Memory], now: int) -> Change:
     """Make each memory the next version of its id or key, in order. Stamps them in place."""
-    state = next_state(state, now)
+    state = next_state(state)
     stamp = Memory(sequence=state.sequence)
-    set_micros(stamp.recorded_at, state.recorded)
+    set_micros(stamp.recorded_at, now)
     writes = []
     for memory, identity, head, old in Claims(ledger).place(memories, state.last_serial + 1):
         vectors = memory.vector
@@ -42,16 +41,16 @@ def write(ledger: Ledger, state: TeamState, memories: Sequence[Memory], now: int
     return Change(state, writes, result=state.last_serial)
 
 
-def remove(ledger: Ledger, state: TeamState, serials: Sequence[int], now: int) -> Change:
+def remove(ledger: Ledger, state: TeamState, serials: Sequence[int]) -> Change:
     """Delete the memories whose current versions these are."""
-    identities = [identity_of(Memory.FromString(record)) for record in ledger.records(serials)]
+    identities = list(map(identity_of, ledger.memories(serials)))
     heads = zip(identities, ledger.heads(identities), strict=True)
     removals = [(identity, head) for identity, head in heads if head]
-    return Change(next_state(state, now), removals=removals, result=len(removals))
+    return Change(next_state(state), removals=removals, result=len(removals))
 
 
-def set_policy(state: TeamState, policy: Policy, now: int) -> Change:
-    state = next_state(state, now)
+def set_policy(state: TeamState, policy: Policy) -> Change:
+    state = next_state(state)
     state.policy.MergeFrom(policy)
     return Change(state)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from recalld.embedding.folder import ModelFolder
-from recalld.embedding.parts import Vectors
 from recalld.model.errors import InvalidArgumentError
+from recalld.model.vectors import Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -7,8 +7,9 @@ from time import sleep
 import httpx
 import numpy as np
 
-from recalld.embedding.parts import BLANK, Vectors, group_by_text, normalize, windows
+from recalld.embedding.parts import BLANK, group_by_text, normalize, windows
 from recalld.model.errors import InvalidArgumentError, UnavailableError
+from recalld.model.vectors import Vectors
 
 # The endpoint's tokenizer is unknown, so parts are measured in UTF-8. This much is about 250
 # tokens of English or 330 characters of Chinese: within the 512 tokens of small models.

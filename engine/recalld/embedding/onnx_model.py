@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from recalld.embedding.folder import ModelFolder
-from recalld.embedding.parts import BLANK, Vectors, group_by_text, normalize, windows
+from recalld.embedding.parts import BLANK, group_by_text, normalize, windows
 from recalld.model.errors import UnavailableError
+from recalld.model.vectors import Vectors
 
 # For a host program that imported onnxruntime before this module did.
 onnxruntime.disable_telemetry_events()

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+from recalld.model.vectors import Vectors
 
 # Stands in for a text with nothing to read, since models and endpoints refuse an empty input.
 BLANK = "."

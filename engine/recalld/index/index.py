@@ -28,14 +28,14 @@ class _ClosedError(Exception):
 class Index:
     def __init__(self, ledger: Ledger, state: TeamState, folder: Path) -> None:
         analyzer = analyzer_for(state.policy.language)
-        self._folder, self._language = folder, analyzer.language
+        self._folder = folder
         self._view_lock = threading.Lock()  # Held to replace `view` or `_merging`.
         self._merge_lock = threading.Lock()  # Held through a merge.
         self._merging: set[int] = set()  # The keys of its sources, which must stay in the view.
         self._closed = False
 
         segments = []
-        for segment in files.load(folder, self._language):
+        for segment in files.load(folder, analyzer.language):
             # After a restore of an older database, those serials will mean other memories.
             if segment.columns.rows["serial"][segment.columns.by_serial[-1]] > state.last_serial:
                 _delete_files([segment])
@@ -126,7 +126,7 @@ class Index:
         for shard in np.unique(shard_of_row[live]).tolist():
             chosen = live & (shard_of_row == shard)
             sealed = seal(sources, chosen, read_vectors, dimension, merging.mean_width(view))
-            yield files.save(self._folder, self._language, sealed, (shard, shards))
+            yield files.save(self._folder, view.analyzer.language, sealed, (shard, shards))
 
     def _swap(self, sources: list[Segment], built: list[Segment]) -> None:
         with self._view_lock:

@@ -163,7 +163,7 @@ class Service:
 
         def resolve(ledger: Ledger, state: TeamState) -> Change:
             serials = team.index.view.serials(program).tolist()
-            return rules.remove(ledger, state, serials, self._clock())
+            return rules.remove(ledger, state, serials)
 
         count, _ = team.commit(resolve, request.request_id, deadline, reads_index=True)
         self.node.merger.attend_to(team)
@@ -187,7 +187,7 @@ class Service:
         if policy.HasField("language"):
             limits.check_choice("language", policy.language, LANGUAGES)
         team = self.node.team(request.team)
-        team.commit(lambda _, state: rules.set_policy(state, policy, self._clock()), "", deadline)
+        team.commit(lambda _, state: rules.set_policy(state, policy), "", deadline)
         team.follow_language()
         self.node.merger.attend_to(team)
         return self._stats(team)
@@ -229,7 +229,7 @@ class Service:
 
 
 def _memories(view: View, serials: list[int], with_vectors: bool) -> list[pb.Memory]:
-    memories = list(map(pb.Memory.FromString, view.ledger.records(serials)))
+    memories = view.ledger.memories(serials)
     if with_vectors:
         for memory, vectors in zip(memories, view.ledger.vectors(serials), strict=True):
             memory.vector = vectors

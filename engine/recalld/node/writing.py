@@ -39,7 +39,7 @@ class Writer:
         if is_new:
             return memory
         try:
-            return Memory.FromString(team.index.view.ledger.records([serial])[0])
+            return team.index.view.ledger.memories([serial])[0]
         except MissingVersionError:
             raise ConflictError("this write was applied earlier, and since forgotten.") from None
 

@@ -31,7 +31,7 @@ def look_up(view: View, scope: programs.Program) -> tuple[list[pb.Memory], list[
         program = programs.all_of([scope, members])
         total = view.count(program)
         serials = list(islice(_by_priority(view, program), min(total, MOST_IN_A_PART)))
-        for memory in map(pb.Memory.FromString, view.ledger.records(serials)):
+        for memory in view.ledger.memories(serials):
             if memory.text.strip():
                 standing.append(memory)
             else:

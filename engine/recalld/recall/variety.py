@@ -27,7 +27,8 @@ def varied(view: View, plan: Plan, find: Find, variety: Variety) -> Records:
     pool = _Pool(view, plan, find, variety)
     pool.gather(programs.EVERYTHING)
     picks = pool.pick()
-    outcomes = Counter(outcome for i in picks if (outcome := pool.memories[i].outcome))
+    memories = pool.memories
+    outcomes = Counter(outcome for i in picks if (outcome := memories[i].outcome))
     quota = min(math.ceil(variety.minority * len(picks)), len(picks) // 2)
     if outcomes and outcomes.total() - max(outcomes.values()) < quota:
         ((majority, _),) = outcomes.most_common(1)
@@ -41,7 +42,11 @@ class _Pool:
     def __init__(self, view: View, plan: Plan, find: Find, variety: Variety) -> None:
         self._view, self._plan, self._find, self._variety = view, plan, find, variety
         self.found = np.empty(0, FOUND)
-        self.memories: list[Memory] = []
+        self._by_serial: dict[int, Memory] = {}
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [self._by_serial[serial] for serial in self.found["serial"].tolist()]
 
     def gather(self, program: programs.Program, least: float = 0.0) -> None:
         """Add the best that pass, and look past any session that crowds the others out."""
@@ -56,7 +61,10 @@ class _Pool:
                 [self.found, found[~np.isin(found["serial"], self.found["serial"])]]
             )
             self.found = pooled[standings(pooled)]
-            sessions = Counter(memory.session for memory in self._read(found))
+            serials = found["serial"].tolist()
+            memories = self._view.ledger.memories(serials)
+            self._by_serial.update(zip(serials, memories, strict=True))
+            sessions = Counter(memory.session for memory in memories)
             crowded = [name for name, count in sessions.items() if name and count > cap]
             usable += cap * len(crowded)
             others = len(found) - sum(sessions[name] for name in crowded)
@@ -65,7 +73,6 @@ class _Pool:
             program = programs.all_of(
                 [program, programs.negated(programs.named("session", *crowded))]
             )
-        self.memories = self._read(self.found)
 
     def pick(self, majority: str = "", least: float = 0.0, quota: int = 0) -> Integers:
         first: dict[str, int] = {}
@@ -84,6 +91,3 @@ class _Pool:
             self._variety.per_session,
             quota,
         )
-
-    def _read(self, found: Records) -> list[Memory]:
-        return list(map(Memory.FromString, self._view.ledger.records(found["serial"].tolist())))

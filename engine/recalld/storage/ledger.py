@@ -59,6 +59,10 @@ class Ledger:
         """Serialized memories."""
         return self._by_serial("records", serials)
 
+    def memories(self, serials: Iterable[int]) -> list[Memory]:
+        """Without their vectors."""
+        return list(map(Memory.FromString, self.records(serials)))
+
     def vectors(self, serials: Iterable[int]) -> list[bytes]:
         return self._by_serial("vectors", serials)
 
@@ -67,8 +71,7 @@ class Ledger:
         return self._database.get("vectors", [self._prefix + _number(serial) for serial in serials])
 
     def versions(self, serials: Sequence[int]) -> list[Version]:
-        memories = map(Memory.FromString, self.records(serials))
-        return list(map(Version, serials, memories, self.vectors(serials)))
+        return list(map(Version, serials, self.memories(serials), self.vectors(serials)))
 
     def heads(self, identities: Iterable[bytes]) -> list[Head | None]:
         return [
