@@ -1,6 +1,5 @@
 """Inputs and timings that are rare, legal, and easy to get wrong."""
 
-import tracemalloc
 from datetime import timedelta, timezone
 from unittest import mock
 
@@ -16,16 +15,13 @@ from tests.data import DAY, QUERY, START, numbered, scattered, table
 from tests.harness import paused
 
 
-def test_a_memory_of_many_vectors_is_not_read_once_for_each(team):
-    vectors = scattered(600, 384)
+def test_a_memory_of_many_vectors_is_not_read_once_for_each(store):
+    team, vectors = store.team, scattered(600, 384)
     team.remember(vector=vectors)
-    tracemalloc.start()
-    try:
+    ledger = store.db._transport._service.node.team(team.name).index.view.ledger
+    with mock.patch.object(ledger, "surviving_vectors", wraps=ledger.surviving_vectors) as read:
         team.optimize()
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak < 30 * vectors.nbytes
+    assert 0 < sum(len(call.args[0]) for call in read.call_args_list) < len(vectors) / 10
 
 
 def test_a_merge_that_cannot_take_every_segment_takes_the_one_that_needs_it(store):
