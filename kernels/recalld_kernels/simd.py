@@ -88,6 +88,13 @@ def at(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> An
     return builder.load(_element_address(context, builder, signature, array, index))
 
 
+@_instruction(lambda array, index: types.int64)
+def eight_bytes(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> Any:
+    """The bytes from `array[index]` on, as one integer."""
+    address = _element_address(context, builder, signature, array, index)
+    return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
+
+
 @_instruction(lambda array, index, vector: types.none)
 def store(context: Any, builder: Any, signature: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write the lanes to `array[index:]`."""
@@ -162,6 +169,13 @@ def at_least(context: Any, builder: Any, signature: Any, vector: Any, limit: Any
     """A word whose bit i says whether float lane i reaches the limit."""
     limit = _as_vector(context, builder, limit, signature.args[1], signature.args[0])
     return _to_word(builder, builder.fcmp_ordered(">=", vector, limit))
+
+
+@_instruction(lambda vector, limit: types.int64)
+def below(context: Any, builder: Any, signature: Any, vector: Any, limit: Any) -> Any:
+    """A word whose bit i says whether integer lane i, read as unsigned, is under the limit."""
+    limit = _as_vector(context, builder, limit, signature.args[1], signature.args[0])
+    return _to_word(builder, builder.icmp_unsigned("<", vector, limit))
 
 
 @_instruction(lambda vector, bit: types.int64)
