@@ -144,6 +144,37 @@ def quality(
             report.print_quality(Console(highlight=False), result)
 
 
+@app.command()
+def tension(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Labelled pairs: TSV, or .gz.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Score the tension detector on labelled pairs of sentences.
+
+    A file is tab-separated, without quoting, and has the columns of SICK or of PAWS:
+
+    \b
+    sentence_A, sentence_B, entailment_judgment (CONTRADICTION, NEUTRAL or ENTAILMENT)
+    sentence1, sentence2, label (0 for a different meaning, 1 for the same)
+    """
+    from rich.console import Console
+
+    from recalld_bench import tension
+
+    try:
+        results = list(map(tension.run_tension, files))
+    except BadFileError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(2) from error
+    if as_json:
+        typer.echo(tension.as_json(results))
+    else:
+        for result in results:
+            tension.print_tension(Console(highlight=False), result)
+
+
 @contextmanager
 def _scratch_store() -> Iterator["Client"]:
     import recalld
