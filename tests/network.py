@@ -13,8 +13,8 @@ from recalld.client.attempts import CHANNEL_OPTIONS
 from recalld.embedding import open_embedder
 from recalld.model import wire
 from recalld.model.clock import clock_from
-from recalld.node.service import Service
 from recalld.server.grpc_server import serving
+from recalld.service import Service
 from tests.harness import PATIENCE, Clock
 
 

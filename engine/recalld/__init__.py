@@ -8,8 +8,22 @@ from pathlib import Path
 from recalld import aio
 from recalld.client.blocking import Client, Team
 from recalld.client.grpc_blocking import GrpcTransport
-from recalld.client.packs import ContextPack, Failure, Omission
-from recalld.client.records import Decay, Diversity, Hit, Memory, TeamStats
+from recalld.client.packs import BootPack, ContextPack, Failure, Omission
+from recalld.client.records import Decay, Diversity, Explanation, Hit, Hits, Memory, Verify, Written
+from recalld.client.results import (
+    ClockJump,
+    Ground,
+    Health,
+    Provenance,
+    Receipt,
+    Ruling,
+    Session,
+    Summary,
+    TeamStats,
+    Trace,
+    Verdict,
+    Weights,
+)
 from recalld.embedding import DEFAULT_MODEL, open_embedder
 from recalld.model.clock import clock_from
 from recalld.model.errors import (
@@ -23,22 +37,38 @@ from recalld.model.errors import (
 from recalld.model.wire import DEFAULT_ADDRESS
 
 __all__ = [
+    "BootPack",
     "Client",
+    "ClockJump",
     "ConflictError",
     "ContextPack",
     "CorruptionError",
     "DeadlineExceededError",
     "Decay",
     "Diversity",
+    "Explanation",
     "Failure",
+    "Ground",
+    "Health",
     "Hit",
+    "Hits",
     "InvalidArgumentError",
     "Memory",
     "Omission",
+    "Provenance",
     "RecalldError",
+    "Receipt",
+    "Ruling",
+    "Session",
+    "Summary",
     "Team",
     "TeamStats",
+    "Trace",
     "UnavailableError",
+    "Verdict",
+    "Verify",
+    "Weights",
+    "Written",
     "aio",
     "connect",
     "open",
@@ -61,7 +91,7 @@ def open(
     """The store in a folder, in this process. The folder is made if it is missing."""
     # A program that only connects must not pay for Numba and FAISS.
     from recalld.client.embedded import EmbeddedTransport
-    from recalld.node.service import Service
+    from recalld.service import Service
 
     embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
     return Client(EmbeddedTransport(Service(Path(path), embedder, clock_from(clock))))

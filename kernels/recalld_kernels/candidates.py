@@ -8,6 +8,7 @@ from recalld_kernels.jit import INTEGER, helper, inline, kernel, loop, reads
 from recalld_kernels.keywords import first_places, has
 from recalld_kernels.layout import (
     BLOCK,
+    HAS_SIBLINGS,
     NO_TURN,
     SEGMENTS,
     WORD,
@@ -183,7 +184,7 @@ def describe(
         if segment.rows[number].turn != NO_TURN:
             sessions[i] = segment.turns[segment.rows[number].turn].session
         if len(vector):
-            if segment.rows[number].has_siblings:
+            if segment.rows[number].traits & HAS_SIBLINGS:
                 number = _closest_part(query, segment, number)
             entry.cosine, entry.error = _cosine(query, segment, number)
         row = segment.rows[number]

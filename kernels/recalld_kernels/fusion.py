@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.jit import FLAG, REAL, helper, inline, kernel, reads
+from recalld_kernels.jit import FLAG, REAL, helper, inline, kernel, reads, writes
 from recalld_kernels.layout import Integers, Reals, Records
 from recalld_kernels.ranking import FOUND
 
@@ -94,7 +94,7 @@ def _closeness(observed: int, periods: Integers) -> float:
 
 
 @kernel(
-    reads(FOUND),
+    writes(FOUND),
     reads(EVIDENCE),
     reads(np.int64, 3),
     reads(np.float64),
@@ -138,6 +138,7 @@ def fuse(
         closeness = _closeness(found[i].observed, periods)
         lifted[i] *= (_AUTHOR if evidence[i].by_named_author else 1.0) * (1.0 + _PERIOD * closeness)
         lifted[i] += _IN_PERIOD * closeness
+        found[i].keywords, found[i].lift = evidence[i].keywords, lifted[i] / max(match[i], 1e-6)
         strength = max(strength, _IN_PERIOD_STRENGTH * closeness * only_when)
     # Both arms and every lift add up in the leader. By the root, a match in one arm alone keeps
     # about the relevance that it would have had as the leader.

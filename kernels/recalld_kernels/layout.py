@@ -19,6 +19,12 @@ WORD = 64  # Dimensions in one word of a code. Rotation widens vectors to a mult
 BLOCK = 8  # Rows that the scan scores at once: one 512-bit register of words.
 MAX_WIDTH = 7  # With the sign, a code fits one byte.
 TIMELESS = 0  # The shelf of rows that never decay.
+FULL_TRUST = 50_000  # A decimal scale, so that the usual values are exact.
+
+# A row's traits.
+HAS_SIBLINGS = 1  # Its memory has other vectors.
+COMPARABLE = 2  # It can be in tension with another.
+HAS_NOTES = 4  # Some of its notes must be worked out when it is read.
 
 # One vector of one memory: a cache line, read only for rows that survive the scan.
 ROW = np.dtype(
@@ -27,17 +33,18 @@ ROW = np.dtype(
         ("ordinal", np.int64),  # The memory's place in the order of first writing.
         ("observed", np.int64),  # Microseconds since the epoch.
         ("digest", np.uint64),  # A hash of the vector, which tells exact copies.
-        ("trust", np.float32),
         ("scale", np.float32),  # cosine = q.centroid + scale * q.code + bias
         ("bias", np.float32),
         ("noise", np.float32),  # The code's root mean square error.
         ("plane", np.uint32),  # Where the row's refinement planes start.
         ("turn", np.uint32),  # Its entry in `turns`, or NO_TURN.
+        ("due", np.uint32),  # When it loses trust, in seconds since the epoch. 0 for never.
+        ("trust", np.uint16),  # Out of FULL_TRUST.
         ("part", np.uint16),  # Which of the memory's vectors this is.
-        ("has_siblings", np.uint16),
+        ("traits", np.uint8),
         ("width", np.uint8),  # Refinement bits for each dimension.
         ("shelf", np.uint8),  # Which decay applies.
-        ("tier", np.uint16),
+        ("tier", np.uint8),
     ]
 )
 

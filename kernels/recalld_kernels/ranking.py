@@ -14,8 +14,10 @@ FOUND = np.dtype(
         ("serial", np.int64),
         ("score", np.float64),  # Set by ranking.
         ("relevance", np.float64),  # Set by ranking.
-        ("holds", np.float64),  # How many of the query's identifiers. Set by ranking.
         ("cosine", np.float64),
+        ("holds", np.float64),  # How many of the query's identifiers. Set by ranking.
+        ("keywords", np.float32),  # Set by fusion, as is the next.
+        ("lift", np.float32),
         ("weight", np.float64),
         ("error", np.float64),  # The standard deviation of the cosine.
         ("scan_error", np.float64),  # That of its estimate from the signs alone.

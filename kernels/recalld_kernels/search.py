@@ -43,9 +43,10 @@ def search(
 
     Rows under `least_cosine` are left out, but for those too close to it to tell.
 
-    If the flag is set they are final and in order. Otherwise they are every row that may belong,
-    to be rescored from the original vectors. At a target of 1 that set is sure to hold the answer:
-    every row is refined, and by Cauchy-Schwarz no error exceeds sqrt(dimension) deviations.
+    If the flag is set they are final and in order, and any near misses follow them. Otherwise they
+    are every row that may belong, to be rescored from the original vectors. At a target of 1 that
+    set is sure to hold the answer: every row is refined, and by Cauchy-Schwarz no error exceeds
+    sqrt(dimension) deviations.
     """
     miss = 1.0 - recall_target
     total_rows = 0
@@ -71,5 +72,5 @@ def search(
         else:
             best = ranked(found)
             if crowded or scan_risk(best[:k], cutoff(shortlist), query.optimism) <= miss / 2:
-                return (best[:k], True) if is_settled(best, k, miss) else (found, False)
+                return (best, True) if is_settled(best, k, miss) else (found, False)
             crowded = True

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from recalld_kernels.jit import inline, reads
-from recalld_kernels.layout import TIMELESS, Reals
+from recalld_kernels.layout import FULL_TRUST, TIMELESS, Reals
 
 # [shelf, half-lives a microsecond or floor]. The row for TIMELESS bounds the others instead:
 # their slowest rate and their highest floor.
 DECAYS = reads(np.float64, 2)
+
+OVERDUE = 0.7  # What is left of the trust of a claim that is due for a check.
 
 # Freshness stops here and not at zero, so that the cosine still orders the oldest rows.
 _FAINTEST = 1e-200
@@ -25,9 +27,10 @@ def _freshness(floor: float, remaining: float) -> float:
 def weight(decays: Reals, now: int, row: Any) -> float:
     """freshness x trust, where freshness = floor + (1 - floor) x 2^(-age / half-life)."""
     rate, floor = decays[row.shelf, 0], decays[row.shelf, 1]
+    trust = row.trust / FULL_TRUST * (OVERDUE if 0 < row.due * 1_000_000 <= now else 1.0)
     if row.shelf == TIMELESS or rate == 0.0 or row.observed >= now:
-        return np.float64(row.trust)
-    return np.float64(row.trust * _freshness(floor, math.exp2((row.observed - now) * rate)))
+        return np.float64(trust)
+    return np.float64(trust * _freshness(floor, math.exp2((row.observed - now) * rate)))
 
 
 @inline

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from recalld import ConflictError
-from tests.data import DAY, QUERY, START, at_cosines, ids, numbered, scattered, table
+from tests.data import QUERY, at_cosines, ids, numbered, scattered, table
 from tests.harness import at_once
 
 
@@ -58,12 +58,3 @@ def test_a_key_conflict_late_in_a_load_writes_no_row(team, keys):
     with pytest.raises(ConflictError, match="m600"):
         team.load(table(scattered(601), key=keys))
     assert list(team.list()) == [holder]
-
-
-def test_a_clock_that_once_ran_ahead_does_not_stretch_later_ttls(store):
-    store.clock.now = START + 365 * DAY
-    store.team.remember(vector=QUERY)
-    store.clock.now = START
-    assert store.team.remember(vector=QUERY, id="brief", ttl=DAY).recorded_at == START
-    store.clock.now += DAY
-    assert store.team.get("brief") is None

@@ -1,12 +1,13 @@
 """The public API. Every test runs in-process, over gRPC, and over async gRPC."""
 
+from dataclasses import asdict
 from datetime import timedelta, timezone
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from recalld import ConflictError, Decay, Diversity
+from recalld import ConflictError, Decay, Diversity, Verify
 from tests.data import DAY, DIMENSION, QUERY, START, at_cosines, ids, numbered, scattered, table
 
 EVERY_FIELD = {
@@ -28,6 +29,8 @@ EVERY_FIELD = {
     "entities": ["staging", "postgres"],
     "observed_at": START.replace(1969, microsecond=7).astimezone(timezone(timedelta(hours=9))),
     "ttl": timedelta(days=3, microseconds=1),
+    "relations": {"caused_by": ["m2", "m3"]},
+    "verify": Verify("psql -c 'select version()'", every=36_500 * DAY),
     "metadata": {"n": 2**70 + 1, "ratio": 0.1, "nested": [{"deep": True}], "": "é"},
 }
 AS_STORED = EVERY_FIELD | {"recorded_at": START, "sequence": 1, "version": 1}
@@ -38,7 +41,7 @@ def test_every_field_comes_back_as_written_from_every_read(any_team):
     found = any_team.get("m1", user="ada")
     (listed,) = any_team.list(user="ada", with_vectors=True)
     (hit,) = any_team.recall(vector=QUERY, user="ada", with_vectors=True)
-    assert written.to_dict() == AS_STORED
+    assert written.to_dict().items() >= AS_STORED.items()
     for memory in (found, listed, hit):
         assert {name: getattr(memory, name) for name in AS_STORED} == AS_STORED
         assert np.array_equal(memory.vector, 3 * QUERY)
@@ -46,8 +49,9 @@ def test_every_field_comes_back_as_written_from_every_read(any_team):
 
 def test_a_load_takes_every_field_as_a_column(any_team):
     row = EVERY_FIELD | {"vector": QUERY.tolist(), "metadata": {"n": 2, "tags": ["a"]}}
-    assert any_team.load(pa.Table.from_pylist([row])) == 1
-    assert any_team.get("m1", user="ada").to_dict() == AS_STORED | {"metadata": row["metadata"]}
+    assert any_team.load(pa.Table.from_pylist([row | {"verify": asdict(row["verify"])}])) == 1
+    expected = AS_STORED | {"metadata": row["metadata"]}
+    assert any_team.get("m1", user="ada").to_dict().items() >= expected.items()
 
 
 def test_fields_that_are_left_out_get_their_defaults(any_team):

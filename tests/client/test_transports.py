@@ -14,7 +14,7 @@ import recalld
 from recalld import DeadlineExceededError, InvalidArgumentError, UnavailableError
 from recalld.client import attempts
 from recalld.model import limits
-from recalld.node.service import Service
+from recalld.service import Service
 from tests.data import QUERY, numbered, scattered, table
 from tests.harness import PATIENCE, at_once, paused, spying_on
 from tests.network import Relay
@@ -51,8 +51,8 @@ def test_a_change_whose_answer_is_lost_is_retried_and_applied_once(
         team = db.team("platform")
         team.load(table(scattered(3)))
         with (
-            spying_on(Service, method) as served,
-            paused(partial(change, team), Service, method, after=True) as call,
+            spying_on(Service, "call") as served,
+            paused(partial(change, team), Service, "call", after=True) as call,
             relay.severed(),
         ):
             call.resume()
@@ -70,13 +70,13 @@ def test_a_late_call_times_out_and_its_answer_is_never_taken_for_the_next(
     with connect(server.address, timeout=0.5) as db:
         team = db.team("platform")
         team.load(table(scattered(2)))
-        with paused(partial(team.get, "m0"), Service, "Get", after=True) as late:
+        with paused(partial(team.get, "m0"), Service, "call", after=True) as late:
             assert isinstance(late.exception(PATIENCE), DeadlineExceededError)
         assert team.get("m1").id == "m1"
 
 
 def test_a_call_with_an_empty_answer_is_made_once(server, connect):
-    with connect(server.address) as db, spying_on(Service, "Count") as served:
+    with connect(server.address) as db, spying_on(Service, "call") as served:
         assert db.team("platform").count() == 0
     assert served.call_count == 1
 

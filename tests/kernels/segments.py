@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recalld.client import calls
+from recalld.client.calls import memories, recalls
 from recalld.index import columns
 from recalld.index.sealing import seal
 from recalld.index.segment import Segment
@@ -22,7 +22,7 @@ def segment_of(rows, width=4.0, serials=None):
     """From the keyword arguments of `remember`. Serials count from 1 unless they are given."""
     versions = []
     for serial, fields in zip(serials or range(1, len(rows) + 1), rows, strict=True):
-        call = calls.remember("t", **{"id": f"m{serial}", "observed_at": START} | fields)
+        call = memories.remember("t", **{"id": f"m{serial}", "observed_at": START} | fields)
         memory = call.request.memory
         complete([memory])
         versions.append(Version(serial, memory, memory.vector))
@@ -45,7 +45,7 @@ def sealed_of(vectors, width):
 
 def search(segments, query, **options):
     """The FOUND records, given the keyword arguments of `recall`."""
-    plan = plan_for(calls.recall("t", vector=query, **options).request, since_epoch(START, "now"))
+    plan = plan_for(recalls.recall("t", vector=query, **options).request, since_epoch(START, "now"))
     view = View(None, TeamState(dimension=len(query)), segments, ANALYZER)
     return view.search(plan.vector, plan.program, plan.decays, plan.now, plan.k, plan.target)[0]
 

@@ -55,7 +55,7 @@ def test_each_row_weighs_its_freshness_times_its_trust(decay):
     ]
     expected = [freshness(memory, START, decay) * trust(memory) for memory in memories]
     found = every_row(segment_of(memories), QUERY, decay=decay)
-    np.testing.assert_allclose(found["weight"], expected, rtol=1e-7)  # Trust is a float32.
+    np.testing.assert_allclose(found["weight"], expected, rtol=2e-5)  # Trust has 16 bits.
 
 
 def test_a_search_gathers_the_best_of_every_segment():

@@ -187,7 +187,7 @@ def writing(field, value_of):
 
 
 AT_SIZE = {
-    **{field: (limits.NAME_LENGTH, writing(field, letters)) for field in NAME_FIELDS},
+    **{field: (limits.NAME_LENGTH, writing(field, letters)) for field in NAME_FIELDS[:-1]},
     "an entity": (limits.NAME_LENGTH, writing("entities", lambda n: [letters(n)])),
     "a reader": (limits.NAME_LENGTH, lambda team, n: team.count(user=letters(n))),
     "an id to get": (limits.NAME_LENGTH, lambda team, n: team.get(letters(n))),

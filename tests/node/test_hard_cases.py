@@ -19,9 +19,9 @@ def test_a_memory_of_many_vectors_is_not_read_once_for_each(store):
     team, vectors = store.team, scattered(600, 384)
     team.remember(vector=vectors)
     ledger = store.db._transport._service.node.team(team.name).index.view.ledger
-    with mock.patch.object(ledger, "surviving_vectors", wraps=ledger.surviving_vectors) as read:
+    with mock.patch.object(ledger, "surviving", wraps=ledger.surviving) as read:
         team.optimize()
-    assert 0 < sum(len(call.args[0]) for call in read.call_args_list) < len(vectors) / 10
+    assert 0 < sum(len(call.args[1]) for call in read.call_args_list) < len(vectors) / 10
 
 
 def test_a_merge_that_cannot_take_every_segment_takes_the_one_that_needs_it(store):

@@ -13,9 +13,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 import recalld
 from recalld import UnavailableError
 from recalld.model import wire
-from recalld.node.service import Service
 from recalld.server import grpc_server
 from recalld.server.handlers import STREAMS
+from recalld.service import Service
 from tests.data import QUERY
 from tests.harness import PATIENCE, paused
 
@@ -48,7 +48,7 @@ def test_a_stop_reports_itself_and_lets_a_call_under_way_finish(server, stub, st
     assert next(health).status == HealthCheckResponse.SERVING
     with connect(server.address) as db:
         write = partial(db.team("platform").remember, vector=QUERY, id="m0")
-        with paused(write, Service, "Remember") as call:
+        with paused(write, Service, "call") as call:
             stopping = stop()
             assert next(health).status == HealthCheckResponse.NOT_SERVING
             health.cancel()

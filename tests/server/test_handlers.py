@@ -11,9 +11,9 @@ from grpc import StatusCode
 
 from recalld.model import limits, wire
 from recalld.model.clock import Deadline
-from recalld.node.service import Service
 from recalld.node.space import Space
 from recalld.node.spool import Spool
+from recalld.service import Service
 from recalld.v1 import recalld_pb2 as pb
 from tests.data import QUERY, ids
 from tests.harness import PATIENCE, paused, spying_on
@@ -39,7 +39,7 @@ def envelope(method, request, **fields):
 def final_count(server):
     """Once every call under way has ended."""
     server.restart()
-    return server.service.Count(COUNT, Deadline()).count
+    return server.service.call("Count", COUNT, Deadline()).count
 
 
 @contextmanager
@@ -93,7 +93,7 @@ def test_a_conflict_is_a_failed_precondition_however_long_its_message(stub):
 
 
 def test_an_unexpected_failure_is_logged_and_its_text_is_not_sent(stub, monkeypatch, caplog):
-    monkeypatch.setattr(Service, "Count", lambda *_: {}["a secret"])
+    monkeypatch.setattr(Service, "call", lambda *_: {}["a secret"])
     with pytest.raises(grpc.RpcError) as raised:
         stub.Count(COUNT)
     assert raised.value.code() == StatusCode.INTERNAL
@@ -127,7 +127,7 @@ def test_an_exchange_answers_in_order_and_outlives_its_failed_calls(stub):
 def test_a_write_whose_deadline_passes_before_its_commit_is_not_applied(server, stub):
     stub.Count(COUNT)  # Connecting is then no part of the deadline.
     late = partial(stub.Remember, write(), timeout=0.5)
-    with spying_on(Service, "Remember") as served, paused(late, Space, "embed_missing") as call:
+    with spying_on(Service, "call") as served, paused(late, Space, "embed_missing") as call:
         assert call.exception(PATIENCE).code() == StatusCode.DEADLINE_EXCEEDED
         *_, deadline = served.call_args.args
         time.sleep(min(deadline.remaining(), 1))  # The server's is a little later than ours.
@@ -168,6 +168,6 @@ def test_a_repeated_request_gets_its_first_answer_and_undoes_no_later_change(stu
 def test_a_repeated_write_does_not_bring_back_a_memory_that_was_since_forgotten(stub):
     stub.Remember(write("r1", id="m0"))
     stub.Forget(pb.ForgetRequest(team=TEAM, id="m0"))
-    with failing_with(StatusCode.FAILED_PRECONDITION, "since forgotten"):
+    with failing_with(StatusCode.FAILED_PRECONDITION, "since been forgotten"):
         stub.Remember(write("r1", id="m0"))
     assert stub.Count(COUNT).count == 0

@@ -11,7 +11,7 @@ import grpc
 import pytest
 
 import recalld
-from recalld.client import calls
+from recalld.client.calls import memories, teams
 from recalld.server.process import spawn
 from tests.data import QUERY, scattered, table
 from tests.harness import PATIENCE, at_once
@@ -33,15 +33,15 @@ class Writer:
             doomed = list(state)[::2]
             self.attempted = {id: state[id] for id in state if id not in doomed}
             where = {"id": {"$in": doomed}}
-            stub.Forget(calls.forget("platform", where=where, user=self.user).request)
+            stub.Forget(memories.forget("platform", where=where, user=self.user).request)
         elif number % 7 == 3:
             rows = table(scattered(20, seed=number), f"l{number % 3}-", user=self.user, text=text)
             self.attempted = state | dict.fromkeys(rows["id"].to_pylist(), text)
-            stub.Load(iter(calls.load("platform", rows).request))
+            stub.Load(iter(memories.load("platform", rows).request))
         else:
             fields = {"vector": QUERY, "id": f"m{number % 11}", "user": self.user}
             self.attempted = state | {fields["id"]: text}
-            stub.Remember(calls.remember("platform", text, **fields).request)
+            stub.Remember(memories.remember("platform", text, **fields).request)
         self.acknowledged = self.attempted
 
     def check(self, team):
@@ -53,8 +53,8 @@ class Writer:
 
 
 def reshard(counts, stub):
-    stub.SetPolicy(calls.configure("platform", shards=next(counts)).request)
-    stub.Optimize(calls.optimize("platform").request)
+    stub.SetPolicy(teams.configure("platform", shards=next(counts)).request)
+    stub.Optimize(teams.optimize("platform").request)
 
 
 def kill_while_busy(server, work):

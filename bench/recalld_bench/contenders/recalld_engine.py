@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 import recalld
-from recalld.client import calls
+from recalld.client.calls import recalls
 from recalld.client.embedded import EmbeddedTransport
 from recalld.embedding import open_embedder
 from recalld.model.clock import SECOND, system_clock
-from recalld.node.service import Service
 from recalld.recall.nearest import nearest
 from recalld.recall.plan import plan_for
 from recalld.server.process import spawn
+from recalld.service import Service
 from recalld_bench.contender import (
     Answer,
     Contender,
@@ -55,12 +55,12 @@ def open_index(rows: Rows) -> Iterator[Contender]:
         with recalld.Client(EmbeddedTransport(service)) as db:
             load_and_index(db.team(TEAM), arrow_table(rows))
             view = service.node.team(TEAM).index.view
-            request = calls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
+            request = recalls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
             plan = plan_for(request, system_clock())
 
             def search(query: Query, **changes: Any) -> Answer:
                 return Answer(
-                    nearest(view, plan._replace(vector=query.vector, **changes))["serial"] - 1
+                    nearest(view, plan._replace(vector=query.vector, **changes))["serial"][:K] - 1
                 )
 
             def decayed(query: Query) -> Answer:

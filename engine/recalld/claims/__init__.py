@@ -1,1 +1,1 @@
-"""The rules that turn a request to write into a change."""
+"""The rules that turn a request into a change, and what a memory's records mean together."""

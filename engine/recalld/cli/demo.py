@@ -33,7 +33,7 @@ def demo() -> None:
     say('  recalld recall "Which database does staging use?" --data memories', style="cyan")
 
 
-def _show(scene: Scene, answers: list[list[recalld.Hit]], now: datetime) -> None:
+def _show(scene: Scene, answers: list[recalld.Hits], now: datetime) -> None:
     from rich import box
     from rich.table import Table
     from rich.text import Text

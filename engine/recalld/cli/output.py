@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
+from dataclasses import fields, is_dataclass
+from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -95,5 +96,9 @@ def _json(value: Any) -> str:
     return json.dumps(value, default=_plain)  # ASCII only, so a terminal acts on none of it.
 
 
-def _plain(value: datetime | timedelta) -> str | float:
+def _plain(value: Any) -> Any:
+    if isinstance(value, Memory):
+        return fields_of(value)
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     return value.isoformat() if isinstance(value, datetime) else value.total_seconds()

@@ -39,8 +39,8 @@ def serve(
     from recalld.cli.compiling import announce_compiling
 
     with announce_compiling():
-        from recalld.node.service import Service
         from recalld.server.grpc_server import serving
+        from recalld.service import Service
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
     sys.setswitchinterval(0.0001)

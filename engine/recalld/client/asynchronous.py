@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from functools import wraps
 from typing import Any, Concatenate, Self
 
-from recalld.client import calls
 from recalld.client.blocking import Arguments, Result
+from recalld.client.calls import Call, Pages, claims, memories, packs, recalls, sessions, teams
 from recalld.client.grpc_async import AsyncGrpcTransport
 from recalld.client.records import Memory
-from recalld.v1.recalld_pb2 import ListRequest
+from recalld.client.results import Health
 
 
 def _method(
-    verb: Callable[Concatenate[str, Arguments], calls.Call[Result]],
+    verb: Callable[Concatenate[str, Arguments], Call[Result]],
 ) -> "Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, Result]]":
     @wraps(verb)
     async def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -21,19 +21,33 @@ def _method(
     return method
 
 
-def _paged(
-    verb: Callable[Concatenate[str, Arguments], ListRequest],
+def _iterated(
+    verb: Callable[Concatenate[str, Arguments], Pages],
 ) -> "Callable[Concatenate[Team, Arguments], AsyncIterator[Memory]]":
     @wraps(verb)
     async def method(
         team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> AsyncIterator[Memory]:
-        call = calls.page(verb(team.name, *args, **kwargs))
+        call = verb(team.name, *args, **kwargs)
         while True:
-            for memory in await team._client._run(call):
+            for memory in await team._client._run(Call(*call, call.read)):
                 yield memory
             if not call.request.after:
                 return
+
+    return method
+
+
+def _listed(
+    verb: Callable[Concatenate[str, Arguments], Pages],
+) -> "Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, list[Memory]]]":
+    iterate = _iterated(verb)
+
+    @wraps(verb)
+    async def method(
+        team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> list[Memory]:
+        return [memory async for memory in iterate(team, *args, **kwargs)]
 
     return method
 
@@ -45,19 +59,45 @@ class Team:
         self._client = client
         self.name = name
 
-    remember = _method(calls.remember)
-    load = _method(calls.load)
-    recall = _method(calls.recall)
-    recall_batch = _method(calls.recall_batch)
-    context = _method(calls.context)
-    get = _method(calls.get)
-    list = _paged(calls.list_memories)
-    count = _method(calls.count)
-    forget = _method(calls.forget)
-    stats = _method(calls.stats)
-    configure = _method(calls.configure)
-    optimize = _method(calls.optimize)
-    drop = _method(calls.drop)
+    remember = _method(memories.remember)
+    load = _method(memories.load)
+    get = _method(memories.get)
+    list = _iterated(memories.list_memories)
+    count = _method(memories.count)
+    forget = _method(memories.forget)
+    erase = _method(memories.erase)
+    once = _method(memories.once)
+
+    recall = _method(recalls.recall)
+    recall_batch = _method(recalls.recall_batch)
+    why_not = _method(recalls.why_not)
+    trace = _method(recalls.trace)
+    context = _method(packs.context)
+    boot = _method(packs.boot)
+
+    correct = _method(claims.correct)
+    retract = _method(claims.retract)
+    verify = _method(claims.verify)
+    history = _listed(claims.history)
+    why = _method(claims.why)
+    due = _listed(claims.due)
+    undermined = _listed(claims.undermined)
+    conflicts = _listed(claims.conflicts)
+    rule = _method(claims.rule)
+    rulings = _method(claims.rulings)
+    refit = _method(claims.refit)
+
+    open_session = _method(sessions.open_session)
+    append = _method(sessions.append)
+    events = _listed(sessions.events)
+    close_session = _method(sessions.close_session)
+    sessions = _method(sessions.sessions)
+
+    stats = _method(teams.stats)
+    configure = _method(teams.configure)
+    switch = _method(teams.switch)
+    optimize = _method(teams.optimize)
+    drop = _method(teams.drop)
 
 
 class Client:
@@ -70,7 +110,10 @@ class Client:
         return Team(self, name)
 
     async def teams(self) -> list[str]:
-        return await self._run(calls.teams())
+        return await self._run(teams.teams())
+
+    async def health(self) -> Health:
+        return await self._run(teams.health())
 
     async def close(self) -> None:
         await self._transport.close()
@@ -84,5 +127,5 @@ class Client:
     def __await__(self) -> Generator[Any, None, Self]:
         return self.__aenter__().__await__()
 
-    async def _run(self, call: calls.Call[Result]) -> Result:
+    async def _run(self, call: Call[Result]) -> Result:
         return call.read(await self._transport.send(call.method, call.request))

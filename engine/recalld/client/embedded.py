@@ -6,7 +6,7 @@ from typing import Any
 
 from recalld.model.clock import Deadline
 from recalld.model.errors import UnavailableError
-from recalld.node.service import Service
+from recalld.service import Service
 
 _NO_DEADLINE = Deadline()
 
@@ -23,7 +23,7 @@ class EmbeddedTransport:
         try:
             if self._closed:
                 raise UnavailableError("the store is closed.")
-            return getattr(self._service, method)(request, _NO_DEADLINE)
+            return self._service.call(method, request, _NO_DEADLINE)
         except SystemError as error:
             # Ctrl-C while Numba wraps a kernel's results comes out as this, which `except
             # Exception` would swallow.

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 import numpy as np
 from google.protobuf.message import Message
 
+from recalld.client.records import Verify
 from recalld.model.clock import SECOND, since_epoch
 from recalld.model.documents import too_deep
 from recalld.model.errors import InvalidArgumentError
@@ -102,10 +104,32 @@ def scope(
     return build(pb.Scope, user=user, all_users=all_users, task=task, where=filter_text)
 
 
-def _names(name: str, value: Any) -> Any:
+def names(name: str, value: Any) -> Any:
     if isinstance(value, str):  # Protobuf would take each of its characters as a name.
         raise InvalidArgumentError(f"{name} must be a list of strings, not one string.")
     return value
+
+
+def _relations(name: str, value: Any) -> list[pb.Relation] | None:
+    if value is None:
+        return None
+    if not isinstance(value, Mapping):
+        raise InvalidArgumentError(f"{name} must map each type to ids, not be {value!r:.80}.")
+    return [
+        build(pb.Relation, type=kind, id=id)
+        for kind, ids in value.items()
+        if ids is not None
+        for id in (ids if isinstance(ids, list | tuple | set) else [ids])
+    ]
+
+
+def _check(name: str, value: Any) -> pb.Check | None:
+    if value is None:
+        return None
+    fields = asdict(value) if isinstance(value, Verify) else value  # Arrow gives mappings.
+    if not isinstance(fields, Mapping) or fields.keys() != {"how", "every"}:
+        raise InvalidArgumentError(f"{name} must be a recalld.Verify, not {value!r:.80}.")
+    return build(pb.Check, how=fields["how"], every=duration("every", fields["every"]))
 
 
 # How the arguments of `remember` that protobuf cannot take as they are become its fields.
@@ -113,9 +137,15 @@ CONVERSIONS: dict[str, Callable[[str, Any], Any]] = {
     "metadata": document,
     "observed_at": timestamp,
     "ttl": duration,
-    "evidence": _names,
-    "entities": _names,
+    "evidence": names,
+    "entities": names,
+    "relations": _relations,
+    "verify": _check,
 }
+
+
+def query_vector(vector: Any) -> bytes | None:
+    return None if vector is None else floats(vector, most_axes=1).tobytes()
 
 
 def vector_fields(vector: Any) -> dict[str, Any]:

@@ -1,15 +1,18 @@
 """A context pack, as the SDK returns it."""
 
 import operator
-from dataclasses import dataclass
-from typing import Literal, Self, cast
+from dataclasses import dataclass, fields
+from datetime import timedelta
+from functools import partial
+from typing import Literal, Self
 
+from recalld.client.fields import READERS, plain, read
 from recalld.client.records import Hit, Memory
 from recalld.model.errors import InvalidArgumentError
 from recalld.packs.tokens import CountTokens
 from recalld.v1 import recalld_pb2 as pb
 
-Part = Literal["pinned", "constraints", "preferences", "hits"]
+Part = Literal["pinned", "constraints", "preferences", "handoff", "hits"]
 Reason = Literal["budget", "limit", "no_text", "thin", "repeat"]
 
 
@@ -43,20 +46,33 @@ class ContextPack:
     """The hits that are in the text, in its order."""
     omitted: list[Omission]
     failures: list[Failure]
+    trace_id: str
+    off: bool
+    """Memory is switched off for the agent or the task."""
 
     @classmethod
-    def read(cls, response: pb.ContextResponse) -> Self:
-        return cls(
-            response.text,
-            response.tokens,
-            list(map(Memory, response.standing)),
-            list(map(Hit, response.hits)),
-            [
-                Omission(cast(Part, o.part), cast(Reason, o.reason), o.id, o.user, o.count)
-                for o in response.omitted
-            ],
-            [Failure(cast(Part, failure.part), failure.message) for failure in response.failures],
-        )
+    def of(cls, response: pb.ContextResponse) -> Self:
+        own = response.DESCRIPTOR.fields_by_name
+        names = (field.name for field in fields(cls))
+        return cls(*(plain(response if name in own else response.boot, name) for name in names))
+
+
+@dataclass(frozen=True, slots=True)
+class BootPack(ContextPack):
+    """Its hits are the summaries of related sessions."""
+
+    gap: timedelta | None
+    """Since the last session was active. None if there was none."""
+    handoff: Memory | None
+    handoff_stale: bool
+    """It is over a week old, or a later session did something and left no summary."""
+    complete: bool
+    """No part failed to load, and none was cut by the budget or a limit."""
+    contradicted: list[str]
+    """The ids of the memories in the text that have a rival, or are in tension with another."""
+
+
+READERS.update({pb.Omission: partial(read, Omission), pb.Failure: partial(read, Failure)})
 
 
 def checked_counter(count_tokens: CountTokens) -> CountTokens:

@@ -1,15 +1,15 @@
-"""What the SDK takes and returns."""
+"""Memories and hits as the SDK returns them, and the options that it takes."""
 
 import json
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
-from recalld.model.clock import micros, to_datetime
+from recalld.client.fields import READERS, plain, read
 from recalld.model.vectors import FLOAT, Vectors
 from recalld.v1 import recalld_pb2 as pb
 
@@ -17,6 +17,15 @@ Kind = Literal["fact", "preference", "constraint", "event", "summary"]
 Source = Literal["verified", "observed", "inferred", "synthetic"]
 Mode = Literal["hybrid", "semantic", "keyword"]
 Tier = Literal["episodic", "working", "long_term"]
+Event = Literal[
+    "decision", "constraint", "failure", "checkpoint", "observation", "action", "reward"
+]
+Status = Literal[
+    "current", "superseded", "expired", "late", "outweighed", "rival", "wrong", "outdated"
+]
+Action = Literal[
+    "created", "superseded", "corroborated", "repeated", "disputed", "outweighed", "late"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,26 +47,37 @@ class Diversity:
 
 
 @dataclass(frozen=True, slots=True)
-class TeamStats:
-    """The fields of `TeamStats` in the proto."""
+class Verify:
+    """How to check a perishable claim, and how often."""
 
-    team: str
-    memories: int
-    vectors: int
-    dimension: int
-    model: str
-    shards: int
-    memory_budget: int
-    segments: int
-    code_bytes: int
-    index_bytes: int
-    sequence: int
-    language: str
+    how: str
+    every: timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """score = relevance x freshness x trust. The proto describes what went into relevance."""
+
+    relevance: float
+    freshness: float
+    trust: float
+    cosine: float | None
+    keywords: float | None
+    lift: float | None
+    identifiers: int
 
 
 def _field(name: str) -> Any:
     """Read straight from the message, so that a hit costs only what is used of it."""
     return property(attrgetter(f"_message.{name}"))
+
+
+def _converted(name: str) -> Any:
+    return property(lambda memory: plain(memory._message, name))
+
+
+def _note(name: str) -> Any:
+    return property(lambda memory: plain(memory._message.notes, name))
 
 
 class Memory:
@@ -84,30 +104,45 @@ class Memory:
     tier: Tier = _field("tier")
     sequence: int = _field("sequence")
     version: int = _field("version")
+    event: Event | Literal[""] = _field("event")
+    evidence: list[str] = _converted("evidence")
+    entities: list[str] = _converted("entities")
+    observed_at: datetime = _converted("observed_at")
+    recorded_at: datetime = _converted("recorded_at")
+    ttl: timedelta | None = _converted("ttl")
+    reason: str = _note("reason")
+    expires_at: datetime | None = _note("expires_at")
+    corroborations: int = _note("corroborations")
+    witnesses: list[str] = _note("witnesses")
+    checked_at: datetime | None = _note("checked_at")
+    due_at: datetime | None = _note("due_at")
+    undermined_by: list[str] = _note("undermined_by")
+    overdue: bool = _note("overdue")
+    stale: bool = _note("stale")
+    in_tension_with: list[str] = _note("in_tension_with")
 
     @property
-    def evidence(self) -> list[str]:
-        return list(self._message.evidence)
+    def status(self) -> Status:
+        return cast(Status, self._message.notes.status or "current")
 
     @property
-    def entities(self) -> list[str]:
-        return list(self._message.entities)
+    def rivals(self) -> list["Memory"]:
+        return list(map(Memory, self._message.notes.rivals))
 
     @property
     def metadata(self) -> dict[str, Any]:
         return dict(json.loads(self._message.metadata or "{}"))
 
     @property
-    def observed_at(self) -> datetime:
-        return to_datetime(micros(self._message.observed_at))
+    def relations(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for relation in self._message.relations:
+            ids.setdefault(relation.type, []).append(relation.id)
+        return ids
 
     @property
-    def recorded_at(self) -> datetime:
-        return to_datetime(micros(self._message.recorded_at))
-
-    @property
-    def ttl(self) -> timedelta | None:
-        return self._message.ttl.ToTimedelta() if self._message.HasField("ttl") else None
+    def verify(self) -> Verify | None:
+        return read(Verify, self._message.verify) if self._message.HasField("verify") else None
 
     @property
     def vector(self) -> Vectors | None:
@@ -128,7 +163,10 @@ class Memory:
         }
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Memory) and self.to_dict() == other.to_dict()
+        return isinstance(other, Memory) and self._compared() == other._compared()
+
+    def _compared(self) -> dict[str, Any]:
+        return self.to_dict()
 
     def __hash__(self) -> int:
         return hash((self.user, self.id, self.version))
@@ -136,6 +174,28 @@ class Memory:
     def __repr__(self) -> str:
         user = f", user={self.user!r}" if self.user else ""
         return f"{type(self).__name__}(id={self.id!r}{user}, text={self.text[:80]!r})"
+
+
+class Written(Memory):
+    """The memory that a write stored, or that it repeated."""
+
+    __slots__ = ("_response",)
+
+    def __init__(self, response: pb.RememberResponse) -> None:
+        self._response = response
+        self._message = response.memory
+
+    @property
+    def action(self) -> Action:
+        return cast(Action, self._response.action)
+
+    @property
+    def current(self) -> Memory | None:
+        """The version that stayed current, if this one did not take its place."""
+        return Memory(self._response.current) if self._response.HasField("current") else None
+
+    def _compared(self) -> dict[str, Any]:
+        return Memory(self._message).to_dict()
 
 
 class Hit(Memory):
@@ -162,5 +222,43 @@ class Hit(Memory):
         """None in keyword mode, which has no query vector."""
         return None if math.isnan(cosine := self._hit.cosine) else cosine
 
+    @property
+    def explanation(self) -> Explanation | None:
+        """From a recall with `explain=True`."""
+        hit = self._hit
+        return read(Explanation, hit.explanation) if hit.HasField("explanation") else None
+
+    @property
+    def via(self) -> str:
+        """If `follow` reached it: the id of the hit that it is linked to."""
+        return self._hit.via
+
+    @property
+    def link(self) -> str:
+        """If `follow` reached it: the relation's type, "entities" or "evidence"."""
+        return self._hit.link
+
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, score={self.score:.3f})"
+
+
+class Hits(list[Hit]):
+    """A recall's hits, the best first."""
+
+    __slots__ = ("_response",)
+
+    def __init__(self, response: pb.RecallResponse) -> None:
+        self._response = response
+        self.extend(map(Hit, response.hits))
+
+    @property
+    def trace_id(self) -> str:
+        return self._response.trace_id
+
+    @property
+    def off(self) -> bool:
+        """Memory is switched off for the agent or the task."""
+        return self._response.off
+
+
+READERS.update({pb.Memory: Memory, pb.Hit: Hit})

@@ -12,13 +12,17 @@ from recalld.index.facts import Facts, facts_of, merged_facts
 from recalld.index.segment import Segment, to_bitmap
 from recalld.model.change import Version
 from recalld.model.clock import micros
-from recalld.model.memory import DECAY_OF_KIND, TIERS, trust
+from recalld.model.memory import DECAY_OF_KIND, TIERS, is_comparable, trust
 from recalld.model.vectors import FLOAT
 from recalld.text.words import Analyzer
 from recalld_kernels import codes
 from recalld_kernels.layout import (
     BLOCK,
     CALIBRATION,
+    COMPARABLE,
+    FULL_TRUST,
+    HAS_NOTES,
+    HAS_SIBLINGS,
     LIST,
     NO_TURN,
     ROW,
@@ -34,6 +38,7 @@ from recalld_kernels.terms import pack_postings
 
 SHELF_OF_KIND = {kind: shelf for shelf, kind in enumerate(DECAY_OF_KIND, TIMELESS + 1)}
 _FOREVER = np.iinfo(np.int64).max
+_LAST_DUE = np.iinfo(np.uint32).max  # The year 2106.
 _UNCODED = (0, 0, 0, 0, 0)  # A ROW from its scale to its turn.
 _UNCALIBRATED = np.empty(0, CALIBRATION)
 
@@ -129,24 +134,16 @@ def _one_list(rows: int, size: int) -> Partition:
 def _rows_of(versions: Sequence[Version], dimension: int) -> Records:
     rows, stride = [], dimension * FLOAT.itemsize
     for serial, memory, vectors in versions:
-        ordinal, observed, weight = memory.ordinal, micros(memory.observed_at), trust(memory)
+        parts, traits, due = memory.parts, COMPARABLE * is_comparable(memory), 0
+        if memory.HasField("notes"):
+            traits |= HAS_NOTES
+            if memory.notes.HasField("due_at"):
+                due = min(max(memory.notes.due_at.seconds, 1), _LAST_DUE)
         shelf = TIMELESS if memory.pinned else SHELF_OF_KIND.get(memory.kind, TIMELESS)
-        tier, parts = TIERS.index(memory.tier), memory.parts
+        start = serial, memory.ordinal, micros(memory.observed_at)
+        middle = *_UNCODED, due, round(trust(memory) * FULL_TRUST)
+        end = traits | HAS_SIBLINGS * (parts > 1), 0, shelf, TIERS.index(memory.tier)
         for part in range(parts):
             digest = xxhash.xxh3_64_intdigest(vectors[part * stride : (part + 1) * stride])
-            rows.append(
-                (
-                    serial,
-                    ordinal,
-                    observed,
-                    digest,
-                    weight,
-                    *_UNCODED,
-                    part,
-                    parts > 1,
-                    0,
-                    shelf,
-                    tier,
-                )
-            )
+            rows.append((*start, digest, *middle, part, *end))
     return np.array(rows, ROW)

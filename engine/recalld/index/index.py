@@ -5,7 +5,7 @@
 
 import shutil
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,9 @@ import numpy as np
 from recalld.index import columns, files, merging
 from recalld.index.sealing import seal
 from recalld.index.segment import Segment, to_bitmap
+from recalld.index.tail import read_into_tail, tail_segment
 from recalld.index.view import View
-from recalld.model.change import Change, Version
+from recalld.model.change import Change
 from recalld.storage.ledger import Ledger
 from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
@@ -51,19 +52,18 @@ class Index:
             changes = [change for change in changes if change.state.sequence > view.state.sequence]
             if not changes:
                 return
-            view = view.following(changes[-1].state, view.segments)
-            segments = view.segments
-            if versions := [write.version for change in changes for write in change.writes]:
-                segments = [*segments, _tail_segment(view, versions)]
-            if retired := [serial for change in changes for serial in change.retired()]:
+            state, segments = changes[-1].state, view.segments
+            if versions := [version for change in changes for version in change.shown]:
+                segments = [*segments, tail_segment(view, state, versions)]
+            if retired := [serial for change in changes for serial in change.retired]:
                 serials = np.array(retired)
                 segments = [segment.without(serials) for segment in segments]
-            self._show(view.state, segments)
+            self._show(state, segments)
 
     def reconcile(self, state: TeamState) -> None:
         """Match the ledger, from any mix of segments. No write may be under way."""
         with self._view_lock:
-            view = self.view.following(state, self.view.segments)
+            view = self.view
             unindexed = view.ledger.current_serials()
             segments = []
             for segment in view.segments:
@@ -72,26 +72,21 @@ class Index:
                 unindexed = unindexed[~np.isin(unindexed, serials[live])]
                 kept = segment.columns._replace(live=to_bitmap(live))
                 segments.append(Segment.of(kept, segment.shard, segment.path))
-            for start in range(0, len(unindexed), merging.TAIL_ROWS):
-                batch = unindexed[start : start + merging.TAIL_ROWS].tolist()
-                segments.append(_tail_segment(view, view.ledger.versions(batch)))
-            self._show(state, segments)
+            self._show(state, [*segments, *read_into_tail(view, state, unindexed.tolist())])
 
     def merge(self, pace: merging.Pace) -> bool:
         """Do the next merge that is due at this pace. Return whether there was one."""
         with self._merge_lock:
-            with self._view_lock:
-                view = self.view
-                sources = [] if self._closed else merging.next_merge(view, pace)
-                self._merging = {source.key for source in sources}
-            try:
-                if sources:
-                    self._swap(sources, list(self._seal(view, sources)))
-            except _ClosedError:
-                return False
-            finally:
-                self._merging = set()
-            return bool(sources)
+            return self._rebuild(lambda view: merging.next_merge(view, pace))
+
+    def shed_retired(self) -> bool:
+        """Rebuild each segment that holds a retired row. Return False if closed before the end."""
+        with self._merge_lock:
+            # Holding them keeps their keys from being given to others.
+            worn = {s.key: s for s in self.view.segments if s.live_rows < s.size}
+            while self._rebuild(lambda view: [s for s in view.segments if s.key in worn][:1]):
+                pass
+            return not self._closed
 
     def close(self) -> None:
         """Stop merging. Returns once no merge reads the ledger."""
@@ -102,6 +97,21 @@ class Index:
     def delete(self) -> None:
         self.close()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _rebuild(self, choose: Callable[[View], list[Segment]]) -> bool:
+        """Needs the merge lock."""
+        with self._view_lock:
+            view = self.view
+            sources = [] if self._closed else choose(view)
+            self._merging = {source.key for source in sources}
+        try:
+            if sources:
+                self._swap(sources, list(self._seal(view, sources)))
+        except _ClosedError:
+            return False
+        finally:
+            self._merging = set()
+        return bool(sources)
 
     def _show(self, state: TeamState, segments: list[Segment]) -> None:
         spent = [s for s in segments if not s.live_rows and s.key not in self._merging]
@@ -139,11 +149,6 @@ class Index:
             self._show(self.view.state, [*latest.values(), *built])
         reused = {segment.path for segment in built}  # The same rows make the same file.
         _delete_files(source for source in sources if source.path not in reused)
-
-
-def _tail_segment(view: View, versions: Sequence[Version]) -> Segment:
-    width = merging.mean_width(view, len(versions))
-    return columns.from_versions(versions, view.state.dimension, width, view.analyzer)
 
 
 def _delete_files(segments: Iterable[Segment]) -> None:

@@ -48,9 +48,8 @@ def shard_count(view: View) -> int:
     return view.state.policy.shards or 1
 
 
-def mean_width(view: View, new_rows: int = 0) -> float:
-    rows = view.live_rows + new_rows
-    return widths.mean_width(view.state.dimension, rows, view.state.policy.memory_budget)
+def mean_width(view: View) -> float:
+    return widths.mean_width(view.state.dimension, view.live_rows, view.state.policy.memory_budget)
 
 
 def tail_rows(view: View) -> int:

@@ -1,9 +1,11 @@
 """Programs over terms, as the filter kernel runs them. Each leaves one bitmap of rows."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 from recalld.index import terms
+from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.terms import ADD, AND, NOT, OR, PUSH
 
 Program = bytes
@@ -43,12 +45,24 @@ def named(field: str, *names: str) -> Program:
     return within(*(just(terms.PREFIXES[field] + terms.name_key(name)) for name in names))
 
 
+def until(prefix: bytes, moment: int) -> Program:
+    """Rows whose time under this prefix is at or before the moment."""
+    return within((prefix, prefix + terms.time_key(moment + 1)))
+
+
+def exactly(memories: Iterable[Memory]) -> Program:
+    """The rows of these memories, in whichever version."""
+    ids = defaultdict(list)
+    for memory in memories:
+        ids[memory.user].append(memory.id)
+    return any_of(all_of([named("user", user), named("id", *own)]) for user, own in ids.items())
+
+
 FIRST_PARTS = negated(within(just(terms.FURTHER_PART)))
 
 # Every read ends with this but for the time, which is spliced in.
-_BEFORE_TIME, _AFTER_TIME = (
-    negated(within((terms.EXPIRY, terms.EXPIRY + terms.time_key(0)))) + bytes([AND])
-).split(terms.time_key(0))
+_UNEXPIRED = negated(until(terms.EXPIRY, -1)) + bytes([AND])
+_BEFORE_TIME, _AFTER_TIME = _UNEXPIRED.split(terms.time_key(0))
 
 
 def unexpired(program: Program, now: int) -> Program:

@@ -17,8 +17,8 @@ from operator import attrgetter
 from typing import Any
 
 from recalld.model.clock import micros
-from recalld.model.memory import LIST_FIELDS, NAME_FIELDS
-from recalld.v1.recalld_pb2 import Memory
+from recalld.model.memory import LIST_FIELDS, NAME_FIELDS, RETRACTED
+from recalld.v1.recalld_pb2 import Memory, Notes
 
 NULL, BOOLEAN, NUMBER, STRING, TIME, CONTAINER = (bytes([tag]) for tag in range(6))
 END = b"\xff"  # Sorts after every tag.
@@ -31,6 +31,8 @@ NUMBER_FIELDS = ("confidence", "importance", "sequence", "version")
 TIME_FIELDS = ("observed_at", "recorded_at")
 PREFIXES = {field.name: bytes([field.number]) for field in Memory.DESCRIPTOR.fields}
 EXPIRY = PREFIXES["ttl"]
+DUE = PREFIXES["verify"]
+DISPUTED, UNDERMINED = PREFIXES["notes"] + b"d", PREFIXES["notes"] + b"u"
 FURTHER_PART = PREFIXES["parts"]  # The one term of rows after a memory's first.
 
 _DOUBLE, _BITS = struct.Struct(">d"), struct.Struct(">Q")
@@ -127,6 +129,25 @@ def _metadata_terms(metadata: str) -> set[bytes]:
     }
 
 
+def relation_term(target: str, type: str = "") -> bytes:
+    """Without the type, the start of the terms of every type."""
+    start = PREFIXES["relations"] + _hash(_utf8(target), 16)
+    return start + string_key(type) if type else start
+
+
+def _note_terms(notes: Notes) -> Iterator[bytes]:
+    if notes.status in RETRACTED:
+        yield EXPIRY + TIME  # Before all times: hidden from reads, but there for `forget` to find.
+    elif notes.HasField("expires_at"):
+        yield EXPIRY + time_key(micros(notes.expires_at))
+    if notes.HasField("due_at"):
+        yield DUE + time_key(micros(notes.due_at))
+    if notes.rival_serials:
+        yield DISPUTED
+    if notes.undermined_by:
+        yield UNDERMINED
+
+
 def _list_terms(prefix: bytes, names: Sequence[str]) -> set[bytes]:
     keys = [*map(string_key, names), value_key(names)] if names else [NULL]
     return {prefix + key for key in keys}
@@ -162,8 +183,12 @@ def postings_of(memories: Sequence[Memory]) -> dict[bytes, list[int]]:
         by_metadata[memory.metadata] += rows
         postings[id_prefix + string_key(memory.id)] += rows
         postings[observed_prefix + time_key(micros(memory.observed_at))] += rows
-        if memory.HasField("ttl"):
-            postings[EXPIRY + time_key(recorded + micros(memory.ttl))] += rows
+        if memory.HasField("notes"):
+            for term in _note_terms(memory.notes):
+                postings[term] += rows
+        if memory.relations:
+            for term in {relation_term(link.id, link.type) for link in memory.relations}:
+                postings[term] += rows
         if len(rows) > 1:
             postings[FURTHER_PART] += rows[1:]
     for (values, recorded, *lists), mix_rows in by_mix.items():

@@ -1,12 +1,14 @@
 """What a reader sees of a team: one state, and the segments that match it."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from recalld.index import programs
 from recalld.index.programs import Program
 from recalld.index.segment import Segment, table_of
+from recalld.model.clock import DAY, micros
 from recalld.model.vectors import FLOAT
 from recalld.storage.ledger import Ledger
 from recalld.text.words import Analyzer
@@ -16,13 +18,14 @@ from recalld_kernels.lookup import count_rows, matching_rows
 from recalld_kernels.rotation import rotation_for
 from recalld_kernels.search import search
 
+DEFAULT_STALE_AFTER = 90 * DAY
 _READ_AT_ONCE = 128
 
 
 class View:
     """Never changes, so it is read without a lock."""
 
-    __slots__ = ("analyzer", "ledger", "rotation", "segments", "state", "table")
+    __slots__ = ("analyzer", "ledger", "rotation", "segments", "stale_after", "state", "table")
 
     def __init__(
         self, ledger: Ledger, state: TeamState, segments: Iterable[Segment], analyzer: Analyzer
@@ -34,6 +37,7 @@ class View:
         self.segments = sorted(segments, key=lambda segment: -segment.size)
         self.table = table_of(self.segments)
         self.rotation = rotation_for(state.dimension)
+        self.stale_after = micros(state.policy.stale_after) or DEFAULT_STALE_AFTER
 
     def following(self, state: TeamState, segments: Iterable[Segment]) -> "View":
         return View(self.ledger, state, segments, self.analyzer)
@@ -76,7 +80,7 @@ class View:
     def originals(self, rows: Records, *, or_any: bool = False) -> Floats:
         """[row, dimension]: each row's own vector. With `or_any`, a forgotten row gets a filler."""
         size = self.state.dimension * FLOAT.itemsize
-        read = self.ledger.surviving_vectors if or_any else self.ledger.vectors
+        read = partial(self.ledger.surviving, "vectors") if or_any else self.ledger.vectors
         serials, parts, own = rows["serial"].tolist(), rows["part"].tolist(), []
         # A memory's vectors are stored together, so they are read once, and few memories at a time.
         for start in range(0, len(rows), _READ_AT_ONCE):

@@ -1,8 +1,7 @@
 """The unit of writing: what one request does to one team, with nothing left to decide."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from recalld.v1.recalld_pb2 import Memory
@@ -11,51 +10,30 @@ from recalld.v1.storage_pb2 import TeamState
 
 def fingerprint(*names: str) -> bytes:
     """128 bits that stand for a tuple of names, so that no key holds a user's words."""
-    framed = b"\xff".join([name.encode() for name in names])  # UTF-8 never uses that byte.
-    return hashlib.blake2b(framed, digest_size=16).digest()
+    return digest(b"\xff".join([name.encode() for name in names]))  # UTF-8 never uses that byte.
 
 
-def identity_of(memory: Memory) -> bytes:
-    return fingerprint(memory.user, memory.id)
-
-
-def slot_of(memory: Memory) -> bytes:
-    """What a keyed claim occupies. Empty for a memory with no key."""
-    return fingerprint(memory.user, memory.task, memory.key) if memory.key else b""
-
-
-class Head(NamedTuple):
-    """The current version of a memory."""
-
-    serial: int
-    ordinal: int
-    version: int
-    slot: bytes
+def digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=16).digest()
 
 
 class Version(NamedTuple):
-    """One stored version of a memory. It never changes."""
+    """One stored record of a memory. It never changes: new notes make a new record."""
 
     serial: int
     memory: Memory  # Without its vector.
     vectors: bytes
 
 
-class Write(NamedTuple):
-    version: Version
-    identity: bytes
-    head: Head
-    replaces: Head | None
+Result = tuple[int, ...]  # What a repeat of the request is told: serials, counts and codes.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Change:
     state: TeamState  # The team once the change is applied.
-    writes: Sequence[Write] = ()
-    removals: Sequence[tuple[bytes, Head]] = ()  # Identities that go, with all their versions.
-    result: int = 0  # What a repeat of the request is told: a serial or a count.
-
-    def retired(self) -> list[int]:
-        """The serials that stop being current."""
-        replaced = [write.replaces.serial for write in self.writes if write.replaces]
-        return replaced + [head.serial for _, head in self.removals]
+    stored: list[Version] = field(default_factory=list)
+    shown: list[Version] = field(default_factory=list)  # Those of `stored` that become current.
+    retired: list[int] = field(default_factory=list)  # Serials that stop being current.
+    deleted: list[int] = field(default_factory=list)  # Serials whose records go.
+    entries: dict[bytes, bytes | None] = field(default_factory=dict)  # In tables. None deletes.
+    result: Result = ()

@@ -1,9 +1,12 @@
 """The one place that reads the time of day. Inside the engine, times are integer microseconds."""
 
+import logging
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -13,9 +16,13 @@ from recalld.model.errors import DeadlineExceededError, InvalidArgumentError
 Clock = Callable[[], int]
 
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
+HOUR = 3600 * SECOND
+DAY = 24 * HOUR
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+JUMP = 300 * SECOND  # A clock that is corrected by less does no harm.
+
+log = logging.getLogger(__name__)
 
 
 def system_clock() -> int:
@@ -50,8 +57,36 @@ def micros(value: Timestamp | Duration) -> int:
     return value.seconds * SECOND + value.nanos // 1000
 
 
-def set_micros(target: Timestamp, microseconds: int) -> None:
+def set_micros(target: Timestamp | Duration, microseconds: int) -> None:
     target.seconds, target.nanos = microseconds // SECOND, microseconds % SECOND * 1000
+
+
+class Jump(NamedTuple):
+    at: int
+    by: int
+    noticed: float  # On the monotonic clock.
+
+
+class WatchedClock:
+    """Tells the time, and notices when that parts from the time that has really passed."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._offset: int | None = None
+        self._jumps: deque[Jump] = deque(maxlen=16)
+
+    def __call__(self) -> int:
+        now, steady = self._clock(), time.monotonic()
+        before, self._offset = self._offset, (offset := now - int(steady * SECOND))
+        if before is not None and abs(offset - before) > JUMP:
+            self._jumps.append(Jump(now, offset - before, steady))
+            log.warning("the clock jumped by %+.1f hours", (offset - before) / HOUR)
+        return now
+
+    def jumps_of_the_last_day(self) -> list[Jump]:
+        self()
+        since = time.monotonic() - DAY / SECOND
+        return [jump for jump in self._jumps.copy() if jump.noticed > since]
 
 
 @dataclass(frozen=True, slots=True)

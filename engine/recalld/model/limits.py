@@ -6,18 +6,22 @@ from recalld.model.errors import InvalidArgumentError
 
 NAME_LENGTH = 1024  # Characters in a team, id, user, task, agent, session, key, outcome or entity.
 TEXT_LENGTH = 1 << 20
+NOTE_LENGTH = 1 << 14  # A reason, or how to verify.
 QUERY_LENGTH = 1 << 16
 METADATA_LENGTH = 1 << 18
 FILTER_LENGTH = 1 << 20
 NESTING = 32
-LINKS = 1000  # Entries in `evidence` or `entities`.
+LINKS = 1000  # Entries in `evidence`, `entities` or `relations`.
 DIMENSION = 4096
 PARTS = 8192
 K = 1000
 BATCH = 1000
 BATCH_BYTES = 256 << 20
 PAGE = 10_000
+FOLLOWED = 100  # Types of link in one recall.
+GROUNDS = 2000  # In one answer of `why`.
 SHARDS = 256
+SWITCHED_OFF = 1000  # Agents, and tasks.
 MESSAGE_BYTES = 64 << 20
 
 # gRPC clients refuse messages over 4 MiB unless told otherwise.
@@ -41,7 +45,11 @@ def check_choice(name: str, value: str, choices: Collection[str]) -> None:
         )
 
 
+def check_name(name: str, value: str) -> None:
+    if not value:
+        raise InvalidArgumentError(f"{name} is empty.")
+    check_length(name, value, NAME_LENGTH)
+
+
 def check_team(name: str) -> None:
-    if not name:
-        raise InvalidArgumentError("the team's name is empty.")
-    check_length("the team's name", name, NAME_LENGTH)
+    check_name("the team's name", name)

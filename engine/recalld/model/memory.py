@@ -10,11 +10,11 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from recalld.model import limits
-from recalld.model.clock import DAY, SECOND, micros
+from recalld.model.clock import DAY, SECOND, micros, set_micros
 from recalld.model.documents import parse_object
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.vectors import FLOAT, dimension_in, parse_vectors
-from recalld.v1.recalld_pb2 import Memory
+from recalld.v1.recalld_pb2 import Memory, Relation
 
 # Each kind's default (half-life, floor). Constraints have none: they never decay.
 DECAY_OF_KIND = {
@@ -26,8 +26,14 @@ DECAY_OF_KIND = {
 KINDS = (*DECAY_OF_KIND, "constraint")
 TRUST_OF_SOURCE = {"verified": 1.0, "observed": 1.0, "inferred": 0.95, "synthetic": 0.9}
 TIERS = ("working", "episodic", "long_term")  # The first gets the longest codes.
-NAME_FIELDS = ("id", "user", "task", "agent", "session", "key", "outcome")
+NAME_FIELDS = ("id", "user", "task", "agent", "session", "key", "outcome", "event")
 LIST_FIELDS = ("evidence", "entities")
+EVENTS = ("decision", "constraint", "failure", "checkpoint", "observation", "action", "reward")
+ANY_LINK = "*"
+
+# The statuses that are stored. Reads work out the others.
+LATE, OUTWEIGHED, WRONG, OUTDATED = "late", "outweighed", "wrong", "outdated"
+RETRACTED = (WRONG, OUTDATED)
 
 # The years 1 to 9999, as protobuf and Python define their times.
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
@@ -35,6 +41,22 @@ _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 def trust(memory: Memory) -> float:
     return TRUST_OF_SOURCE[memory.source] * (0.8 + 0.2 * memory.confidence)
+
+
+def is_live(memory: Memory, now: int) -> bool:
+    """Neither retracted nor expired."""
+    notes = memory.notes
+    is_expired = notes.HasField("expires_at") and micros(notes.expires_at) <= now
+    return not is_expired and notes.status not in RETRACTED
+
+
+def is_comparable(memory: Memory) -> bool:
+    """Whether it can be in tension. A key has one version, and two events can both be true."""
+    return not memory.key and memory.kind != "event"
+
+
+def set_later(target: Timestamp, start: int, duration: Duration) -> None:
+    set_micros(target, min(start + micros(duration), _LAST_SECOND * SECOND))
 
 
 def dimension_of(memory: Memory) -> int:
@@ -67,6 +89,11 @@ def complete(memories: Sequence[Memory]) -> None:
             check_time("observed_at", memory.observed_at)
         if given("ttl"):
             check_duration("ttl", memory.ttl)
+        if given("verify"):
+            limits.check_length("verify's how", memory.verify.how, limits.NOTE_LENGTH)
+            check_duration("verify's every", memory.verify.every)
+        if memory.relations:
+            _check_relations(memory.relations)
     for field, limit in (("id", limits.NAME_LENGTH), ("text", limits.TEXT_LENGTH)):
         limits.check_length(field, max(map(attrgetter(field), memories), key=len), limit)
     for field in LIST_FIELDS:
@@ -91,6 +118,11 @@ def _defaults(
     names = dict(zip(NAME_FIELDS[1:], values, strict=True))
     for field, name in names.items():
         limits.check_length(field, name, limits.NAME_LENGTH)
+    if names["event"]:
+        limits.check_choice("event", names["event"], EVENTS)
+        limits.check_choice("an event's kind", kind := kind or "event", ["event"])
+        if not names["session"]:
+            raise InvalidArgumentError("an event needs the session that it belongs to.")
     labels = Memory(
         kind=kind or "fact",
         source=source or "observed",
@@ -107,6 +139,15 @@ def _defaults(
     limits.check_range("importance", labels.importance, 1, 10)
     limits.check_range("parts", labels.parts, 1, limits.PARTS)
     return labels
+
+
+def _check_relations(relations: Sequence[Relation]) -> None:
+    limits.check_range("the number of relations", len(relations), 0, limits.LINKS)
+    for relation in relations:
+        limits.check_name("a relation's type", relation.type)
+        limits.check_name("a relation's id", relation.id)
+        if relation.type in (*LIST_FIELDS, ANY_LINK):
+            raise InvalidArgumentError(f'"{relation.type}" is reserved, and no type of relation.')
 
 
 def _check_vectors(memories: Sequence[Memory]) -> None:

@@ -1,1 +1,1 @@
-"""The teams on this machine, their background work, and the service that every door calls."""
+"""The teams of an open store, their single writers and their background work."""

@@ -5,14 +5,14 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from recalld.claims import rules
+from recalld.claims import switches, writing
+from recalld.claims.draft import Draft
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import complete, dimension_of
 from recalld.node.space import Space, check_dimension
 from recalld.node.spool import Spool
 from recalld.node.team import Team
-from recalld.storage.ledger import Ledger
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
 
@@ -30,11 +30,14 @@ def take_in(
 ) -> Intake:
     """Validate, embed and spool the whole stream."""
     rows, embedded, may_clash, is_whole = 0, False, False, False
-    expected = TeamState(name=team.name, dimension=team.index.view.state.dimension)
+    state = team.index.view.state
+    expected = TeamState(name=team.name, dimension=state.dimension)
     for request in requests:
         for memories in in_steps(request.memories):
             deadline.check()
             _naming_rows(complete, memories, rows)
+            for memory in memories if state.agents_off or state.tasks_off else ():
+                switches.check_on(state, memory.agent, memory.task)
             embedded |= space.embed_missing(team, memories)
             expected.dimension = expected.dimension or dimension_of(memories[0])
             _naming_rows(partial(_check_dimensions, expected), memories, rows)
@@ -54,14 +57,13 @@ def in_steps(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
     return iter(lambda: list(islice(rest, STEP)), [])
 
 
-def rehearse(ledger: Ledger, memories: Iterable[Memory]) -> None:
+def rehearse(draft: Draft, memories: Iterable[Memory]) -> None:
     """Find any id and key that name two memories, while nothing is written yet."""
-    claims = rules.Claims(ledger)
     names = (Memory(id=m.id, user=m.user, task=m.task, key=m.key) for m in memories)
     row = 0
     try:
         for step in in_steps(names):
-            for _ in claims.place(step, 1):
+            for _ in writing.rehearse(draft, step):
                 row += 1
     except ConflictError as error:
         raise ConflictError(f"row {row}: {error}") from None

@@ -4,23 +4,29 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from recalld.claims.draft import Draft
 from recalld.index import merging
 from recalld.index.index import Index
 from recalld.index.view import View
-from recalld.model.change import Change
-from recalld.model.clock import Deadline
-from recalld.model.errors import CorruptionError
+from recalld.model.change import Change, Result
+from recalld.model.clock import Clock, Deadline
+from recalld.model.errors import CorruptionError, RecalldError
+from recalld.recall.traces import TraceLog
 from recalld.storage.database import Database
 from recalld.storage.ledger import Ledger, MissingVersionError, stored_team
 from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 
-Result = TypeVar("Result")
-Resolve = Callable[[Ledger, TeamState], Change]
+Answer = TypeVar("Answer")
+Rule = Callable[[Draft], Result | None]
+
+
+class _OvertakenError(Exception):
+    """A purge ended after a later erasure, or after the team was dropped."""
 
 
 class Team:
@@ -28,12 +34,15 @@ class Team:
     concurrent writers share one fsync and one new view."""
 
     index: Index
+    traces: TraceLog
     _state: TeamState  # After the last change written, shown or not. Guarded by _write_lock.
 
-    def __init__(self, name: str, database: Database, segments: Path) -> None:
+    def __init__(self, name: str, database: Database, segments: Path, clock: Clock) -> None:
         self.name = name
         self._database = database
         self._segments = segments
+        self._clock = clock
+        self._purge_lock = threading.Lock()
         self._write_lock = threading.Lock()
         self._show_lock = threading.Lock()
         self._staged: deque[tuple[int, Change]] = deque()  # Written, not yet shown; with tickets.
@@ -46,7 +55,7 @@ class Team:
     def exists(self) -> bool:
         return self.index.view.state.sequence > 0
 
-    def read(self, reader: Callable[[View], Result]) -> Result:
+    def read(self, reader: Callable[[View], Answer]) -> Answer:
         try:
             return reader(self.index.view)
         except MissingVersionError:
@@ -57,33 +66,37 @@ class Team:
             return reader(self.index.view)
 
     def commit(
-        self, resolve: Resolve, request_id: str, deadline: Deadline, *, reads_index: bool = False
-    ) -> tuple[int, bool]:
-        """Apply a request, once. Return its result, and whether this was the time."""
-        outcome = self.stage(resolve, request_id, deadline, reads_index=reads_index)
+        self, rule: Rule, request_id: str, deadline: Deadline, *, reads_index: bool = False
+    ) -> Result:
+        """Apply a request, once, and return its result."""
+        result = self.stage(rule, request_id, deadline, reads_index=reads_index)
         self.finish()
-        return outcome
+        return result
 
     def stage(
-        self, resolve: Resolve, request_id: str, deadline: Deadline, *, reads_index: bool = False
-    ) -> tuple[int, bool]:
+        self, rule: Rule, request_id: str, deadline: Deadline, *, reads_index: bool = False
+    ) -> Result:
         """The first half of `commit`: the change is written, but neither durable nor shown."""
         with self._write_lock, self._reporting_gaps():
             deadline.check()
             if reads_index or self._in_doubt:
                 self._settle()
             if (earlier := self.result_of(request_id)) is not None:
-                return earlier, False
-            ledger = self.index.view.ledger
-            change = resolve(ledger, self._state)
+                return earlier
+            draft = self.draft()
+            change = draft.change
+            change.result = rule(draft) or ()
             self._in_doubt = True
-            ticket = ledger.write(change, request_id)
+            ticket = draft.ledger.write(change, request_id)
             self._state = change.state
             self._staged.append((ticket, change))
             self._in_doubt = False
-            return change.result, True
+            return change.result
 
-    def result_of(self, request_id: str) -> int | None:
+    def draft(self) -> Draft:
+        return Draft(self.index.view.ledger, self._state, self._clock())
+
+    def result_of(self, request_id: str) -> Result | None:
         """What a request gave, if it has been written."""
         ledger = self.index.view.ledger
         return ledger.result_of(request_id, self._state.sequence) if request_id else None
@@ -111,10 +124,33 @@ class Team:
 
     def merge(self) -> bool:
         """Do one step of background work. Return whether there was any."""
+        if self.index.view.state.unpurged and self.purge():
+            return True
         if self._loads:
             return self.index.merge(merging.LOADING)
         thorough, self._just_loaded = self._just_loaded, False
         return self.index.merge(merging.THOROUGH if thorough else merging.STEADY)
+
+    def purge(self) -> bool:
+        """Remove the bytes of all that has been erased. Return False if the index closed first."""
+        with self._purge_lock:
+            index = self.index
+            if not (erasure := index.view.state.unpurged):
+                return True
+            self.traces.clear()  # Any query may quote what was erased.
+            index.view.analyzer.clear_caches()
+            if not index.shed_retired():
+                return False
+            index.view.ledger.purge()
+
+            def mark_done(draft: Draft) -> None:
+                if draft.state.unpurged != erasure:
+                    raise _OvertakenError
+                draft.state.unpurged = 0
+
+            with suppress(_OvertakenError):
+                self.commit(mark_done, "", Deadline())
+            return True
 
     def follow_language(self) -> None:
         """Index the texts again if the policy names another language. Reads go on meanwhile."""
@@ -125,7 +161,7 @@ class Team:
                 != analyzer_for(self._state.policy.language).language
             ):
                 self.index.delete()
-                self._open()
+                self._open_index()
 
     def drop(self) -> bool:
         """Delete everything. The next write makes the team anew."""
@@ -135,18 +171,25 @@ class Team:
                 return False
             index = self.index
             try:
+                self.traces.clear(for_good=True)
                 index.view.ledger.drop()
                 self._database.sync()
             finally:
                 index.close()
                 self._open()
         index.delete()
-        index.view.ledger.reclaim()
+        with suppress(RecalldError):  # The team is gone, and this only gives its space back.
+            index.view.ledger.purge()
         return True
 
     def _open(self) -> None:
         state = stored_team(self._database, self.name)
-        self._state = state = state or TeamState(name=self.name, uid=os.urandom(8))
+        self._state = state or TeamState(name=self.name, uid=os.urandom(8))
+        self._open_index()
+        self.traces = TraceLog(self.index.view.ledger)
+
+    def _open_index(self) -> None:
+        state = self._state
         with self._reporting_gaps():
             self.index = Index(
                 Ledger(self._database, state), state, self._segments / state.uid.hex()

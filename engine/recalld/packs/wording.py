@@ -4,17 +4,22 @@ Each part of the structure begins a line, and the frame and the labels begin wit
 is left with neither a line break nor a "<", so it can only ever be the rest of its own line.
 """
 
+from collections.abc import Sequence
+
 import regex
 
-from recalld.model.clock import DAY, SECOND, micros
+from recalld.model.clock import DAY, HOUR, SECOND, micros, to_datetime
 from recalld.v1.recalld_pb2 import Memory
 
 OPENING, CLOSING = "<memory>", "</memory>"
 PINNED, CONSTRAINTS, PREFERENCES, HITS = "pinned", "constraints", "preferences", "hits"
+HANDOFF, SESSIONS = "handoff", "sessions"
 HEADINGS = {
     PINNED: "Pinned:",
     CONSTRAINTS: "Constraints:",
     PREFERENCES: "Preferences:",
+    HANDOFF: "Handoff from the last session:",
+    SESSIONS: "Related past sessions:",
     HITS: "Possibly relevant, not authoritative:",
 }
 
@@ -25,25 +30,55 @@ _UNSAFE_IN_TEXT = regex.compile(f"[{_UNSAFE}]", regex.V1)
 _UNSAFE_IN_LABEL = regex.compile(rf"[{_UNSAFE}>\ufe65\uff1e,\ufe50\uff0c]", regex.V1)
 _ENTITIES = {"<": "&lt;", ">": "&gt;", ",": "&#44;"}
 
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _UNITS = {
     "year": 365 * DAY,
     "month": 30 * DAY,
     "day": DAY,
-    "hour": 3600 * SECOND,
+    "hour": HOUR,
     "minute": 60 * SECOND,
 }
 
 
-def entry_line(memory: Memory, now: int) -> str:
-    id = _UNSAFE_IN_LABEL.sub(_spelled_out, memory.id)
-    text = _UNSAFE_IN_TEXT.sub(_spelled_out, memory.text.strip())
-    key = memory.key and f" key {_UNSAFE_IN_LABEL.sub(_spelled_out, memory.key)},"
-    return f"<id {id},{key} {memory.source}, {_age(now - micros(memory.observed_at))}> {text}"
+def entry_line(memory: Memory, now: int, *flags: str) -> str:
+    """Its rivals are part of it, so that no budget can leave one side of a dispute alone."""
+    notes, key = memory.notes, memory.key and f"key {_name(memory.key)}"
+    marks = {
+        "stale": notes.stale,
+        "overdue for a check": notes.overdue,
+        "rests on a retracted source": notes.undermined_by,
+        f"in tension with {' and '.join(map(_name, notes.in_tension_with))}": notes.in_tension_with,
+        f"disputed claim of {_agent(memory)}": notes.rivals,
+    }
+    flags += tuple(mark for mark, applies in marks.items() if applies)
+    lines = [_labelled(memory, now, [f"id {_name(memory.id)}", key], flags)]
+    lines += [_labelled(rival, now, [f"rival claim of {_agent(rival)}"]) for rival in notes.rivals]
+    return "\n".join(lines)
+
+
+def calendar_line(now: int, gap: int | None) -> str:
+    moment = to_datetime(now)
+    last = "There is no earlier session" if gap is None else f"Last session: {_age(gap)}"
+    return f"Now: {_WEEKDAYS[moment.weekday()]} {moment:%Y-%m-%d %H:%M} UTC. {last}."
 
 
 def failure_line(part: str) -> str:
     """The cause stays out of the prompt: it may quote another server's reply."""
     return f"Incomplete: {'related memories' if part == HITS else part} failed to load."
+
+
+def _labelled(memory: Memory, now: int, names: Sequence[str], flags: Sequence[str] = ()) -> str:
+    label = [*names, memory.source, _age(now - micros(memory.observed_at)), *flags]
+    text = _UNSAFE_IN_TEXT.sub(_spelled_out, memory.text.strip())
+    return f"<{', '.join(filter(None, label))}> {text}"
+
+
+def _name(name: str) -> str:
+    return _UNSAFE_IN_LABEL.sub(_spelled_out, name)
+
+
+def _agent(memory: Memory) -> str:
+    return f"agent {_name(memory.agent)}" if memory.agent else "an unnamed agent"
 
 
 def _spelled_out(match: regex.Match[str]) -> str:

@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import regex
 
 from recalld.index import programs
+from recalld.index.facts import packed
 from recalld.index.view import View
 from recalld.model import limits
+from recalld.model.memory import is_comparable
 from recalld.packs.packing import DEFAULT_MIN_RELEVANCE, omission
 from recalld.packs.wording import HITS
+from recalld.recall.notes import annotate
 from recalld.recall.plan import Plan
+from recalld.recall.ranking import NOTHING_FOUND, ranking
 from recalld.recall.respond import respond
 from recalld.recall.standing import look_up
+from recalld.recall.variety import put_first
 from recalld.v1 import recalld_pb2 as pb
+from recalld_kernels.layout import Records
+from recalld_kernels.tension import tensions
 
 _SEARCHES = 4  # Useless hits are replaced, but a team of bare vectors is not read to its end.
 _WORD = regex.compile(r"\w+")  # Unlike that of `re`, this one takes combining marks.
@@ -26,53 +34,59 @@ def recall_request(request: pb.ContextRequest) -> pb.RecallRequest:
         vector=request.vector,
         k=request.k if given("k") else None,
         scope=pb.Scope(user=request.user, task=request.task, where=request.where),
+        agent=request.agent,
         diversity=pb.Diversity(),
         now=request.now if given("now") else None,
         min_relevance=request.min_relevance if given("min_relevance") else DEFAULT_MIN_RELEVANCE,
     )
 
 
-def gather(view: View, scope: programs.Program, plan: Plan | None) -> pb.ContextCandidates:
-    """`scope` is the reader's, with no filter. Without a plan there are no hits."""
+def gather(view: View, scope: programs.Program, plan: Plan) -> tuple[pb.ContextCandidates, Records]:
+    """`scope` is the reader's, with no filter. If the plan has no vector, there are no hits.
+
+    Also returns the hits as they were found, and after them the candidates that were not used.
+    """
     standing, omitted = look_up(view, scope)
-    hits, useless = _useful_hits(view, plan, standing) if plan and view.segments else ([], [])
-    return pb.ContextCandidates(standing=standing, hits=hits, omitted=omitted + useless)
+    annotate(view, standing, plan.now, plan.present)
+    candidates = pb.ContextCandidates(standing=standing, omitted=omitted)
+    return candidates, _add_hits(view, plan, candidates) if len(plan.vector) else NOTHING_FOUND
 
 
-def _useful_hits(
-    view: View, plan: Plan, standing: Sequence[pb.Memory]
-) -> tuple[list[pb.Hit], list[pb.Omission]]:
+def mark_tensions(candidates: pb.ContextCandidates) -> None:
+    """Over the whole pack, whose memories are all one user's or shared."""
+    memories = [*candidates.standing, *(hit.memory for hit in candidates.hits)]
+    texts = [memory.text.encode() if is_comparable(memory) else b"" for memory in memories]
+    data, starts = packed(texts)
+    spans = np.stack([starts[:-1], starts[1:], np.zeros(len(texts))], axis=1).astype(np.int64)
+    for memory, others in zip(memories, tensions(data, spans).tolist(), strict=True):
+        if others[0] >= 0 or memory.notes.in_tension_with:
+            memory.notes.in_tension_with[:] = [memories[i].id for i in others if i >= 0]
+
+
+def _add_hits(view: View, plan: Plan, candidates: pb.ContextCandidates) -> Records:
     # Left out inside the search, so that they take none of its k places.
-    others = programs.all_of([plan.program, programs.negated(_exactly(standing))])
+    standing = candidates.standing
+    others = programs.all_of([plan.program, programs.negated(programs.exactly(standing))])
     asked = plan.k
     for _ in range(_SEARCHES):
-        found = respond(view, plan._replace(program=others, k=asked), with_vectors=False).hits
-        useful, useless = _sift(found, plan, standing)
-        if len(useful) == plan.k or len(found) < asked or asked == limits.K:
+        found, count = ranking(view, plan._replace(program=others, k=asked))
+        hits = respond(view, plan, found[:count]).hits
+        useful, useless = _sift(hits, plan, standing)
+        if len(useful) == plan.k or count < asked or asked == limits.K:
             break
         asked = min(plan.k + 2 * len(useless), limits.K)
-    return useful, useless
-
-
-def _exactly(memories: Sequence[pb.Memory]) -> programs.Program:
-    return programs.any_of(
-        programs.all_of(
-            [
-                programs.named("user", user),
-                programs.named("id", *(memory.id for memory in memories if memory.user == user)),
-            ]
-        )
-        for user in {memory.user for memory in memories}
-    )
+    candidates.hits.extend(hits[position] for position in useful)
+    candidates.omitted.extend(useless)
+    return put_first(found, useful)
 
 
 def _sift(
     found: Sequence[pb.Hit], plan: Plan, standing: Sequence[pb.Memory]
-) -> tuple[list[pb.Hit], list[pb.Omission]]:
-    useful: list[pb.Hit] = []
+) -> tuple[list[int], list[pb.Omission]]:
+    useful: list[int] = []
     useless: list[pb.Omission] = []
     said, query = {(memory.key, memory.text.strip()) for memory in standing}, _words(plan.text)
-    for hit in found:
+    for position, hit in enumerate(found):
         if len(useful) == plan.k:
             break
         if not (text := hit.memory.text.strip()):
@@ -83,7 +97,7 @@ def _sift(
             useless.append(omission(hit.memory, HITS, "thin"))
         else:
             said.add((hit.memory.key, text))
-            useful.append(hit)
+            useful.append(position)
     return useful, useless
 
 

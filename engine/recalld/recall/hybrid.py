@@ -8,7 +8,7 @@ from recalld.index.view import View
 from recalld.model.clock import DAY, days_since_epoch, to_datetime
 from recalld.recall.keywords import Matches, places
 from recalld.recall.nearest import exact_cosines, nearest
-from recalld.recall.plan import Plan
+from recalld.recall.plan import RUNNERS_UP, Plan
 from recalld.text.periods import periods_in
 from recalld.text.words import share_not_latin
 from recalld_kernels.candidates import describe, places_of, with_neighbours
@@ -48,10 +48,10 @@ def hybrid(view: View, plan: Plan) -> Records:
 
     def leaders(least: float) -> Integers:
         relevance = fuse(found, evidence, links, matches.rarities, periods, only_when, faith)
-        return matches.in_order(found, candidates, relevance, least)[: plan.k]
+        return matches.in_order(found, candidates, relevance, least)[: plan.k + RUNNERS_UP]
 
     order = leaders(0.0)
-    unsure = doubtful(found, order) if plan.target < 1 else np.arange(len(found))
+    unsure = doubtful(found, order[: plan.k]) if plan.target < 1 else np.arange(len(found))
     if len(unsure):
         found["cosine"][unsure] = exact_cosines(view, found.take(unsure), plan.vector)
     if len(unsure) or plan.least:
@@ -69,8 +69,8 @@ def _both_arms(
         target = 1 - min(2 * (1 - plan.target), 0.5)
         search = plan.vector, plan.program, plan.decays, plan.now, k, target, least or -np.inf
         dense, settled = view.search(*search)
-        dense = dense if settled else rank(dense)[:k]
-    return [places_of(view.table, dense), matches.best(allowed, k, least)]
+        dense = dense if settled else rank(dense)
+    return [places_of(view.table, dense[:k]), matches.best(allowed, k, least)]
 
 
 def _is_steep(plan: Plan) -> bool:

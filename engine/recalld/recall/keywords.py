@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from recalld.index import programs
 from recalld.index.facts import packed
 from recalld.index.view import View
-from recalld.recall.plan import Plan
+from recalld.recall.plan import RUNNERS_UP, Plan
 from recalld_kernels.candidates import describe
 from recalld_kernels.keywords import bm25, having_any, place_by, places_passing, strongest
 from recalld_kernels.layout import Bytes, Indices, Integers, Reals, Records
@@ -53,17 +53,22 @@ class Matches:
         """Score the rows, and give the positions of those relevant enough, the best first."""
         return place_by(found, relevance, self.held[places], self._identifiers, least)
 
+    def ranked(self, places: Integers) -> Records:
+        """FOUND records, by their words alone."""
+        view, plan = self._view, self._plan
+        found, _ = describe(view.table, places, view.rotation, plan.vector, plan.decays, plan.now)
+        found["keywords"] = relevance = self.relevance(places)
+        found = found.take(self.in_order(found, places, relevance, plan.least))
+        found["cosine"] = np.nan
+        return found
+
     def by_named_author(self, places: Integers) -> NDArray[np.bool_]:
         return having_any(self._view.table, places, *_packed(self._authors))
 
 
 def by_keywords(view: View, plan: Plan) -> Records:
     matches = Matches(view, plan)
-    best = matches.best(places(view, plan.program), plan.k, plan.least)
-    found, _ = describe(view.table, best, view.rotation, plan.vector, plan.decays, plan.now)
-    found = found.take(matches.in_order(found, best, matches.relevance(best), plan.least))
-    found["cosine"] = np.nan
-    return found
+    return matches.ranked(matches.best(places(view, plan.program), plan.k + RUNNERS_UP, plan.least))
 
 
 def _packed(words: list[str]) -> tuple[Bytes, Indices]:

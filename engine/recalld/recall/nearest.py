@@ -10,7 +10,7 @@ from recalld_kernels.ranking import cosines, rank
 
 
 def nearest(view: View, plan: Plan, *, exact: bool = False) -> Records:
-    """FOUND records, the best first. With `exact`, their scores are too."""
+    """FOUND records, the best first: k, then any runners-up. `exact` is for the scores."""
     least = plan.least or -np.inf
     found, settled = view.search(
         plan.vector, plan.program, plan.decays, plan.now, plan.k, plan.target, least
@@ -18,7 +18,7 @@ def nearest(view: View, plan: Plan, *, exact: bool = False) -> Records:
     if settled and not (exact or plan.least):
         return found
     found["cosine"] = exact_cosines(view, found, plan.vector)
-    return rank(found[found["cosine"] >= least] if plan.least else found)[: plan.k]
+    return rank(found[found["cosine"] >= least] if plan.least else found)
 
 
 def exact_cosines(view: View, found: Records, vector: Vectors) -> Reals:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recalld.index import programs
+from recalld.index import programs, terms
 from recalld.index.filters import scope_program
 from recalld.model import limits
 from recalld.model.errors import InvalidArgumentError
@@ -15,6 +15,7 @@ from recalld_kernels.layout import Reals
 
 MODES = HYBRID, SEMANTIC, KEYWORD = "hybrid", "semantic", "keyword"
 NO_VECTOR = np.empty(0, np.float32)
+RUNNERS_UP = 10  # Candidates past the first k that are ranked too, for the trace.
 
 
 class Variety(NamedTuple):
@@ -23,23 +24,38 @@ class Variety(NamedTuple):
     per_session: int
 
 
+class Past(NamedTuple):
+    as_of: int | None
+    valid_at: int | None
+
+
 class Plan(NamedTuple):
     mode: str
     text: str
     vector: Vectors  # Empty in keyword mode, and until the text has been embedded.
     program: programs.Program  # The rows that may be hits.
-    visible: programs.Program  # The reader's whole user scope, which gives words their rarity.
+    visible: programs.Program  # The reader's whole user scope, for words' rarity.
     decays: Reals
     now: int
     k: int
     target: float
     least: float  # The lowest relevance of a hit.
     variety: Variety | None
+    present: int  # The time at which expiry is judged.
+    past: Past | None
 
 
-def plan_for(request: RecallRequest, clock_now: int) -> Plan:
+def plan_for(request: RecallRequest, present: int, *, needs_query: bool = True) -> Plan:
     given, text, raw, scope = request.HasField, request.text, request.vector, request.scope
-    mode = _mode(request.mode, text, raw) if text or request.mode or not raw else SEMANTIC
+    mode = SEMANTIC
+    if needs_query and (text or request.mode or not raw):
+        mode = _mode(request.mode, text, raw)
+    if agent := request.agent:
+        limits.check_length("agent", agent, limits.NAME_LENGTH)
+    if follow := request.follow:
+        limits.check_range("the length of follow", len(follow), 0, limits.FOLLOWED)
+        for kind in follow:
+            limits.check_name("an entry of follow", kind)
     k = request.k if given("k") else 10
     limits.check_range("k", k, 1, limits.K)
     target = 0.95
@@ -47,22 +63,47 @@ def plan_for(request: RecallRequest, clock_now: int) -> Plan:
         limits.check_range("recall_target", target := request.recall_target, 0.5, 1)
     if least := request.min_relevance:
         limits.check_range("min_relevance", least, 0, 1)
-    program = visible = programs.unexpired(scope_program(scope), clock_now)
+    program = visible = scope_program(scope)
     if mode != SEMANTIC:
-        visible = programs.unexpired(programs.readable(scope.user, scope.all_users, ""), clock_now)
+        visible = programs.readable(scope.user, scope.all_users, "")
+    past = None
+    if given("as_of") or given("valid_at"):
+        past, present = _past(request)
+        program, visible = (programs.all_of([own, by_then(past)]) for own in (program, visible))
     return Plan(
         mode,
         text,
         parse_vector(raw) if raw else NO_VECTOR,
-        program,
-        visible,
+        programs.unexpired(program, present),
+        programs.unexpired(visible, present) if mode != SEMANTIC else b"",
         _decays(request.decay) if given("decay") else _KIND_DECAYS,
-        check_time("now", request.now) if given("now") else clock_now,
+        check_time("now", request.now) if given("now") else present,
         k,
         target,
         least,
         _variety(request.diversity) if given("diversity") else None,
+        present,
+        past,
     )
+
+
+def by_then(past: Past) -> programs.Program:
+    """The rows that had been written, and observed, at those times."""
+    return programs.all_of(
+        programs.until(terms.PREFIXES[field], moment)
+        for field, moment in zip(terms.TIME_FIELDS, (past.valid_at, past.as_of), strict=True)
+        if moment is not None
+    )
+
+
+def _past(request: RecallRequest) -> tuple[Past, int]:
+    """Also the time that then stands for the present."""
+    times = {
+        name: check_time(name, getattr(request, name))
+        for name in Past._fields
+        if request.HasField(name)
+    }
+    return Past(*map(times.get, Past._fields)), [*times.values()][-1]
 
 
 def _mode(mode: str, text: str, vector: bytes) -> str:

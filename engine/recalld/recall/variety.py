@@ -23,7 +23,8 @@ _RELEVANT = 0.5  # A minority hit needs this share of the best relevance.
 Find = Callable[[View, Plan], Records]
 
 
-def varied(view: View, plan: Plan, find: Find, variety: Variety) -> Records:
+def varied(view: View, plan: Plan, find: Find, variety: Variety) -> tuple[Records, int]:
+    """The picks and then the rest of the pool, each in order of score; and how many are picks."""
     pool = _Pool(view, plan, find, variety)
     pool.gather(programs.EVERYTHING)
     picks = pool.pick()
@@ -35,7 +36,13 @@ def varied(view: View, plan: Plan, find: Find, variety: Variety) -> Records:
         least = _RELEVANT * pool.found["relevance"].max()
         pool.gather(programs.negated(programs.named("outcome", majority, "")), least)
         picks = pool.pick(majority, least, quota)
-    return pool.found[np.sort(picks)]  # The pool is in order of score.
+    return put_first(pool.found, picks), len(picks)
+
+
+def put_first(found: Records, chosen: Integers | list[int]) -> Records:
+    is_left = np.ones(len(found), np.bool_)
+    is_left[chosen] = False
+    return found[is_left.argsort(kind="stable")]
 
 
 class _Pool:
@@ -55,7 +62,7 @@ class _Pool:
         program, usable = programs.all_of([plan.program, program]), 0
         while True:
             wider = plan._replace(program=program, k=size)
-            found = self._find(self._view, wider)
+            found = self._find(self._view, wider)[:size]
             found = found[found["relevance"] >= least]
             pooled = np.concatenate(
                 [self.found, found[~np.isin(found["serial"], self.found["serial"])]]

@@ -10,8 +10,8 @@ from grpc_reflection.v1alpha import reflection
 
 from recalld.model import limits, wire
 from recalld.model.errors import UnavailableError
-from recalld.node.service import Service
 from recalld.server.handlers import STREAMS, Handlers
+from recalld.service import Service
 
 _CALL_THREADS = 64
 _GRACE = 10.0  # Seconds that calls under way have to finish.

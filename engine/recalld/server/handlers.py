@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, RecalldError
-from recalld.node.service import Service
+from recalld.service import Service
 from recalld.v1.recalld_pb2 import Answer, Call
 
 STREAMS = 192  # Each holds a thread, idle or not.
@@ -58,15 +58,15 @@ class Handlers:
 
     def _unary(self, name: str, raw: bytes, deadline: Deadline) -> bytes:
         deadline.check()
-        response = getattr(self._service, name)(_parse(name, raw), deadline)
-        return response.SerializeToString()  # type: ignore[no-any-return]
+        response = self._service.call(name, _parse(name, raw), deadline)
+        return response.SerializeToString()
 
     def _load(self, name: str, raws: Iterator[bytes], deadline: Deadline) -> bytes:
         def requests() -> Iterator[Any]:
             with suppress(grpc.RpcError):  # The client went away, before its last message.
                 yield from (_parse(name, raw) for raw in raws)
 
-        return self._service.Load(requests(), deadline).SerializeToString()
+        return self._service.call(name, requests(), deadline).SerializeToString()
 
     def _exchange(self, calls: Iterator[Call], context: grpc.ServicerContext) -> Iterator[Answer]:
         if not self._stream_slots.acquire(blocking=False):

@@ -1,6 +1,7 @@
 """One RocksDB database: its settings, its errors, and the commit path."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,10 +11,12 @@ import rocksdict
 
 from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
 
-Family = Literal["default", "records", "vectors"]
+Family = Literal["default", "records", "vectors", "traces"]
 
 _CACHE_BYTES = 256 << 20
 _BLOCK_BYTES = 4096  # RocksDB's default.
+_UNLINK_POLLS = 500
+_PAST_EVERY_KEY = b"\xff" * 64
 
 
 class Batch:
@@ -72,6 +75,15 @@ class Database:
             self._written += 1
             return self._written
 
+    def write_unlogged(self, batch: Batch) -> None:
+        """For what a crash may lose. No fsync has to carry it."""
+        unlogged = rocksdict.WriteOptions()
+        unlogged.disable_wal = True  # type: ignore[method-assign,assignment]
+        try:
+            self._db.write(batch.raw, unlogged)
+        except Exception as error:
+            raise self._failure(error) from error
+
     def sync(self) -> int:
         """Make all that has been written durable, and return the last ticket that is.
 
@@ -97,10 +109,12 @@ class Database:
 
     def scan(self, family: Family, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         """The keys under a prefix, without it, and their values."""
-        cursor = self._families[family].iter()
+        bounded = rocksdict.ReadOptions()  # Else it would step over every deleted key that follows.
+        bounded.set_iterate_upper_bound(prefix + _PAST_EVERY_KEY)
+        cursor = self._families[family].iter(bounded)
         cursor.seek(prefix)
-        while cursor.valid() and (key := cursor.key()).startswith(prefix):
-            yield key[len(prefix) :], cursor.value()
+        while cursor.valid():
+            yield cursor.key()[len(prefix) :], cursor.value()
             cursor.next()
         try:
             cursor.status()  # A damaged block looks like the end of the data until asked.
@@ -113,11 +127,25 @@ class Database:
             for family in self._families.values():
                 family.flush(False)
 
-    def reclaim(self, low: bytes, high: bytes) -> None:
-        """Give back the space of a deleted range, which might else wait long for a compaction."""
-        with suppress(Exception):  # It is only space.
+    def purge(self, low: bytes, high: bytes) -> None:
+        """Return once no file holds anything that was deleted from the range."""
+        to_the_bottom = rocksdict.CompactOptions()
+        to_the_bottom.set_bottommost_level_compaction(rocksdict.BottommostLevelCompaction.force())
+        try:
+            earlier = [*self._path.glob("*.sst"), *filter(_has_bytes, self._path.glob("*.log"))]
+            for family in self._families.values():  # A log stays until all of them are flushed.
+                family.flush(True)
             for family in self._families.values():
-                family.compact_range(low, high)
+                family.compact_range(low, high, to_the_bottom)
+            live = {Path(file["name"]).name for file in self._db.live_files()}
+        except Exception as error:
+            raise self._failure(error) from error
+        # The last reader of a replaced file deletes it.
+        for _ in range(_UNLINK_POLLS):
+            if not any(path.exists() for path in earlier if path.name not in live):
+                return
+            time.sleep(0.01)
+        raise UnavailableError(f'replaced files in "{self._path}" are still being read.')
 
     def close(self) -> None:
         # RocksDB stays open until every handle on it is gone.
@@ -138,6 +166,12 @@ class Database:
         return UnavailableError(f'the database in "{self._path}" failed: {error}')
 
 
+def _has_bytes(path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return path.stat().st_size > 0
+    return False
+
+
 def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     options = rocksdict.Options(raw_mode=True)  # The default mode unpickles what it reads.
     options.create_if_missing(True)
@@ -152,7 +186,9 @@ def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     table = rocksdict.BlockBasedOptions()
     if family == "default":  # The others are asked only for keys that they hold.
         table.set_bloom_filter(10, False)
-    if family == "vectors":
+    if family == "traces":
+        options.set_write_buffer_size(16 << 20)
+    if family in ("vectors", "traces"):
         # Floats do not compress, and a merge's pass over them would push the records out.
         options.set_compression_type(rocksdict.DBCompressionType.none())
         table.disable_cache()

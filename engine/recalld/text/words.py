@@ -98,6 +98,10 @@ class Analyzer:
         self._cached_words = lru_cache(maxsize=1 << 17)(self._chunk_words)
         self._cached_query_chunk = lru_cache(maxsize=1 << 14)(self._query_chunk)
 
+    def clear_caches(self) -> None:
+        self._cached_words.cache_clear()
+        self._cached_query_chunk.cache_clear()
+
     def words(self, text: str) -> list[str]:
         """Every word of a stored text, repeats and stop words included."""
         chunks = text.split()

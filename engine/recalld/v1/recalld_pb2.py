@@ -22,87 +22,55 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
-from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from recalld.v1 import claims_pb2 as recalld_dot_v1_dot_claims__pb2
+from recalld.v1 import context_pb2 as recalld_dot_v1_dot_context__pb2
+from recalld.v1 import memory_pb2 as recalld_dot_v1_dot_memory__pb2
+from recalld.v1 import recall_pb2 as recalld_dot_v1_dot_recall__pb2
+from recalld.v1 import sessions_pb2 as recalld_dot_v1_dot_sessions__pb2
+from recalld.v1 import teams_pb2 as recalld_dot_v1_dot_teams__pb2
 
+from recalld.v1.claims_pb2 import *
+from recalld.v1.context_pb2 import *
+from recalld.v1.memory_pb2 import *
+from recalld.v1.recall_pb2 import *
+from recalld.v1.sessions_pb2 import *
+from recalld.v1.teams_pb2 import *
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/recalld.proto\x12\nrecalld.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9b\x04\n\x06Memory\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06vector\x18\x03 \x01(\x0c\x12\r\n\x05parts\x18\x04 \x01(\r\x12\x0c\n\x04user\x18\x05 \x01(\t\x12\x0c\n\x04task\x18\x06 \x01(\t\x12\r\n\x05\x61gent\x18\x07 \x01(\t\x12\x0f\n\x07session\x18\x08 \x01(\t\x12\x0b\n\x03key\x18\t \x01(\t\x12\x0c\n\x04kind\x18\n \x01(\t\x12\x0e\n\x06source\x18\x0b \x01(\t\x12\x17\n\nconfidence\x18\x0c \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nimportance\x18\r \x01(\rH\x01\x88\x01\x01\x12\x0f\n\x07outcome\x18\x0e \x01(\t\x12\x0e\n\x06pinned\x18\x0f \x01(\x08\x12\x10\n\x08\x65vidence\x18\x10 \x03(\t\x12\x10\n\x08\x65ntities\x18\x11 \x03(\t\x12\x0c\n\x04tier\x18\x12 \x01(\t\x12\x10\n\x08metadata\x18\x13 \x01(\t\x12/\n\x0bobserved_at\x18\x14 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x03ttl\x18\x15 \x01(\x0b\x32\x19.google.protobuf.Duration\x12/\n\x0brecorded_at\x18\x16 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08sequence\x18\x17 \x01(\x04\x12\x0f\n\x07version\x18\x18 \x01(\x04\x12\x0f\n\x07ordinal\x18\x19 \x01(\x04\x42\r\n\x0b_confidenceB\r\n\x0b_importance\"E\n\x05Scope\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x11\n\tall_users\x18\x02 \x01(\x08\x12\x0c\n\x04task\x18\x03 \x01(\t\x12\r\n\x05where\x18\x04 \x01(\t\"S\n\x05\x44\x65\x63\x61y\x12,\n\thalf_life\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\x05\x66loor\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_floor\"^\n\tDiversity\x12\x10\n\x03mmr\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08minority\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x0bper_session\x18\x03 \x01(\rB\x06\n\x04_mmrB\x0b\n\t_minority\"W\n\x0fRememberRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06memory\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"6\n\x10RememberResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"c\n\x0bLoadRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12$\n\x08memories\x18\x02 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04last\x18\x04 \x01(\x08\"\x1d\n\x0cLoadResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"\xe3\x02\n\rRecallRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06vector\x18\x03 \x01(\x0c\x12\x0e\n\x01k\x18\x04 \x01(\rH\x00\x88\x01\x01\x12 \n\x05scope\x18\x05 \x01(\x0b\x32\x11.recalld.v1.Scope\x12 \n\x05\x64\x65\x63\x61y\x18\x06 \x01(\x0b\x32\x11.recalld.v1.Decay\x12(\n\tdiversity\x18\x07 \x01(\x0b\x32\x15.recalld.v1.Diversity\x12\'\n\x03now\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\rrecall_target\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x0cwith_vectors\x18\n \x01(\x08\x12\x10\n\x08no_cache\x18\x0b \x01(\x08\x12\x0c\n\x04mode\x18\x0c \x01(\t\x12\x15\n\rmin_relevance\x18\r \x01(\x01\x42\x04\n\x02_kB\x10\n\x0e_recall_target\"[\n\x03Hit\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x63osine\x18\x03 \x01(\x01\x12\x11\n\trelevance\x18\x04 \x01(\x01\"/\n\x0eRecallResponse\x12\x1d\n\x04hits\x18\x01 \x03(\x0b\x32\x0f.recalld.v1.Hit\"A\n\x12RecallBatchRequest\x12+\n\x08requests\x18\x01 \x03(\x0b\x32\x19.recalld.v1.RecallRequest\"D\n\x13RecallBatchResponse\x12-\n\tresponses\x18\x01 \x03(\x0b\x32\x1a.recalld.v1.RecallResponse\"\xf4\x01\n\x0e\x43ontextRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06vector\x18\x03 \x01(\x0c\x12\x13\n\x06\x62udget\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04user\x18\x05 \x01(\t\x12\x0c\n\x04task\x18\x06 \x01(\t\x12\r\n\x05where\x18\x07 \x01(\t\x12\x0e\n\x01k\x18\x08 \x01(\rH\x01\x88\x01\x01\x12\x1a\n\rmin_relevance\x18\t \x01(\x01H\x02\x88\x01\x01\x12\'\n\x03now\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampB\t\n\x07_budgetB\x04\n\x02_kB\x10\n\x0e_min_relevance\"Q\n\x08Omission\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\n\n\x02id\x18\x03 \x01(\t\x12\x0c\n\x04user\x18\x04 \x01(\t\x12\r\n\x05\x63ount\x18\x05 \x01(\x04\"(\n\x07\x46\x61ilure\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xc2\x01\n\x0f\x43ontextResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x01(\r\x12$\n\x08standing\x18\x03 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x1d\n\x04hits\x18\x04 \x03(\x0b\x32\x0f.recalld.v1.Hit\x12%\n\x07omitted\x18\x05 \x03(\x0b\x32\x14.recalld.v1.Omission\x12%\n\x08\x66\x61ilures\x18\x06 \x03(\x0b\x32\x13.recalld.v1.Failure\"\xdf\x01\n\x11\x43ontextCandidates\x12$\n\x08standing\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x1d\n\x04hits\x18\x02 \x03(\x0b\x32\x0f.recalld.v1.Hit\x12%\n\x07omitted\x18\x03 \x03(\x0b\x32\x14.recalld.v1.Omission\x12%\n\x08\x66\x61ilures\x18\x04 \x03(\x0b\x32\x13.recalld.v1.Failure\x12\x0e\n\x06\x62udget\x18\x05 \x01(\r\x12\'\n\x03now\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"4\n\nGetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\"1\n\x0bGetResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"\x88\x01\n\x0bListRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x16\n\tpage_size\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x04\x12\x14\n\x0cwith_vectors\x18\x05 \x01(\x08\x42\x0c\n\n_page_size\"B\n\x0cListResponse\x12$\n\x08memories\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x0c\n\x04next\x18\x02 \x01(\x04\">\n\x0c\x43ountRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\"\x1e\n\rCountResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"_\n\rForgetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12 \n\x05scope\x18\x03 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1f\n\x0e\x46orgetResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"\x12\n\x10ListTeamsRequest\"\"\n\x11ListTeamsResponse\x12\r\n\x05teams\x18\x01 \x03(\t\"\x1b\n\x0bTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\"z\n\x06Policy\x12\x13\n\x06shards\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rmemory_budget\x18\x02 \x01(\x04H\x01\x88\x01\x01\x12\x15\n\x08language\x18\x03 \x01(\tH\x02\x88\x01\x01\x42\t\n\x07_shardsB\x10\n\x0e_memory_budgetB\x0b\n\t_language\"D\n\x10SetPolicyRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06policy\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Policy\"\xe4\x01\n\tTeamStats\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08memories\x18\x02 \x01(\x04\x12\x0f\n\x07vectors\x18\x03 \x01(\x04\x12\x11\n\tdimension\x18\x04 \x01(\r\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0e\n\x06shards\x18\x06 \x01(\r\x12\x15\n\rmemory_budget\x18\x07 \x01(\x04\x12\x10\n\x08segments\x18\x08 \x01(\r\x12\x12\n\ncode_bytes\x18\t \x01(\x04\x12\x13\n\x0bindex_bytes\x18\n \x01(\x04\x12\x10\n\x08sequence\x18\x0b \x01(\x04\x12\x10\n\x08language\x18\x0c \x01(\t\"#\n\x10\x44ropTeamResponse\x12\x0f\n\x07\x65xisted\x18\x01 \x01(\x08\"8\n\x04\x43\x61ll\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\x0c\x12\x0f\n\x07timeout\x18\x03 \x01(\x01\"9\n\x06\x41nswer\x12\x10\n\x08response\x18\x01 \x01(\x0c\x12\x0c\n\x04\x63ode\x18\x02 \x01(\x05\x12\x0f\n\x07message\x18\x03 \x01(\t2\x9d\x08\n\x07Recalld\x12\x45\n\x08Remember\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12;\n\x04Load\x12\x17.recalld.v1.LoadRequest\x1a\x18.recalld.v1.LoadResponse(\x01\x12?\n\x06Recall\x12\x19.recalld.v1.RecallRequest\x1a\x1a.recalld.v1.RecallResponse\x12N\n\x0bRecallBatch\x12\x1e.recalld.v1.RecallBatchRequest\x1a\x1f.recalld.v1.RecallBatchResponse\x12\x42\n\x07\x43ontext\x12\x1a.recalld.v1.ContextRequest\x1a\x1b.recalld.v1.ContextResponse\x12J\n\rGatherContext\x12\x1a.recalld.v1.ContextRequest\x1a\x1d.recalld.v1.ContextCandidates\x12\x36\n\x03Get\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.GetResponse\x12\x39\n\x04List\x12\x17.recalld.v1.ListRequest\x1a\x18.recalld.v1.ListResponse\x12<\n\x05\x43ount\x12\x18.recalld.v1.CountRequest\x1a\x19.recalld.v1.CountResponse\x12?\n\x06\x46orget\x12\x19.recalld.v1.ForgetRequest\x1a\x1a.recalld.v1.ForgetResponse\x12H\n\tListTeams\x12\x1c.recalld.v1.ListTeamsRequest\x1a\x1d.recalld.v1.ListTeamsResponse\x12:\n\x08GetStats\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12@\n\tSetPolicy\x12\x1c.recalld.v1.SetPolicyRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x08Optimize\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12\x41\n\x08\x44ropTeam\x12\x17.recalld.v1.TeamRequest\x1a\x1c.recalld.v1.DropTeamResponse\x12\x34\n\x08\x45xchange\x12\x10.recalld.v1.Call\x1a\x12.recalld.v1.Answer(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/recalld.proto\x12\nrecalld.v1\x1a\x17recalld/v1/claims.proto\x1a\x18recalld/v1/context.proto\x1a\x17recalld/v1/memory.proto\x1a\x17recalld/v1/recall.proto\x1a\x19recalld/v1/sessions.proto\x1a\x16recalld/v1/teams.proto\"\x7f\n\x0fRememberRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06memory\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x17\n\nif_version\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\r\n\x0b_if_version\"k\n\x10RememberResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12#\n\x07\x63urrent\x18\x03 \x01(\x0b\x32\x12.recalld.v1.Memory\"c\n\x0bLoadRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12$\n\x08memories\x18\x02 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04last\x18\x04 \x01(\x08\"\x1d\n\x0cLoadResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"4\n\nGetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\"1\n\x0bGetResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"\x96\x01\n\x0bListRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x16\n\tpage_size\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x04\x12\x14\n\x0cwith_vectors\x18\x05 \x01(\x08\x12\x0c\n\x04only\x18\x06 \x01(\tB\x0c\n\n_page_size\"B\n\x0cListResponse\x12$\n\x08memories\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x0c\n\x04next\x18\x02 \x01(\x04\">\n\x0c\x43ountRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\"\x1e\n\rCountResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"_\n\rForgetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12 \n\x05scope\x18\x03 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1f\n\x0e\x46orgetResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"8\n\x04\x43\x61ll\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\x0c\x12\x0f\n\x07timeout\x18\x03 \x01(\x01\"9\n\x06\x41nswer\x12\x10\n\x08response\x18\x01 \x01(\x0c\x12\x0c\n\x04\x63ode\x18\x02 \x01(\x05\x12\x0f\n\x07message\x18\x03 \x01(\t2\xe2\x10\n\x07Recalld\x12\x45\n\x08Remember\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12;\n\x04Load\x12\x17.recalld.v1.LoadRequest\x1a\x18.recalld.v1.LoadResponse(\x01\x12?\n\x06Recall\x12\x19.recalld.v1.RecallRequest\x1a\x1a.recalld.v1.RecallResponse\x12N\n\x0bRecallBatch\x12\x1e.recalld.v1.RecallBatchRequest\x1a\x1f.recalld.v1.RecallBatchResponse\x12\x42\n\x07\x43ontext\x12\x1a.recalld.v1.ContextRequest\x1a\x1b.recalld.v1.ContextResponse\x12J\n\rGatherContext\x12\x1a.recalld.v1.ContextRequest\x1a\x1d.recalld.v1.ContextCandidates\x12\x36\n\x03Get\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.GetResponse\x12\x39\n\x04List\x12\x17.recalld.v1.ListRequest\x1a\x18.recalld.v1.ListResponse\x12<\n\x05\x43ount\x12\x18.recalld.v1.CountRequest\x1a\x19.recalld.v1.CountResponse\x12?\n\x06\x46orget\x12\x19.recalld.v1.ForgetRequest\x1a\x1a.recalld.v1.ForgetResponse\x12\x36\n\x05\x45rase\x12\x18.recalld.v1.EraseRequest\x1a\x13.recalld.v1.Receipt\x12\x44\n\x07\x43orrect\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12@\n\x07Retract\x12\x1a.recalld.v1.RetractRequest\x1a\x19.recalld.v1.AmendResponse\x12>\n\x06Verify\x12\x19.recalld.v1.VerifyRequest\x1a\x19.recalld.v1.AmendResponse\x12:\n\x04Rule\x12\x17.recalld.v1.RuleRequest\x1a\x19.recalld.v1.AmendResponse\x12N\n\x0bListRulings\x12\x1e.recalld.v1.ListRulingsRequest\x1a\x1f.recalld.v1.ListRulingsResponse\x12\x35\n\x05Refit\x12\x17.recalld.v1.TeamRequest\x1a\x13.recalld.v1.Weights\x12\x42\n\x07History\x12\x1a.recalld.v1.HistoryRequest\x1a\x1b.recalld.v1.HistoryResponse\x12\x36\n\x03Why\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.WhyResponse\x12\x38\n\x06WhyNot\x12\x19.recalld.v1.WhyNotRequest\x1a\x13.recalld.v1.Verdict\x12:\n\x08GetTrace\x12\x1b.recalld.v1.GetTraceRequest\x1a\x11.recalld.v1.Trace\x12\x39\n\x04Once\x12\x17.recalld.v1.OnceRequest\x1a\x18.recalld.v1.OnceResponse\x12\x42\n\x0bOpenSession\x12\x1e.recalld.v1.OpenSessionRequest\x1a\x13.recalld.v1.Session\x12\x44\n\x0c\x43loseSession\x12\x1f.recalld.v1.CloseSessionRequest\x1a\x13.recalld.v1.Session\x12Q\n\x0cListSessions\x12\x1f.recalld.v1.ListSessionsRequest\x1a .recalld.v1.ListSessionsResponse\x12H\n\tListTeams\x12\x1c.recalld.v1.ListTeamsRequest\x1a\x1d.recalld.v1.ListTeamsResponse\x12:\n\x08GetStats\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12@\n\tSetPolicy\x12\x1c.recalld.v1.SetPolicyRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x06Switch\x12\x19.recalld.v1.SwitchRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x08Optimize\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12\x41\n\x08\x44ropTeam\x12\x17.recalld.v1.TeamRequest\x1a\x1c.recalld.v1.DropTeamResponse\x12:\n\tGetHealth\x12\x19.recalld.v1.HealthRequest\x1a\x12.recalld.v1.Health\x12\x34\n\x08\x45xchange\x12\x10.recalld.v1.Call\x1a\x12.recalld.v1.Answer(\x01\x30\x01P\x00P\x01P\x02P\x03P\x04P\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'recalld.v1.recalld_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MEMORY']._serialized_start=106
-  _globals['_MEMORY']._serialized_end=645
-  _globals['_SCOPE']._serialized_start=647
-  _globals['_SCOPE']._serialized_end=716
-  _globals['_DECAY']._serialized_start=718
-  _globals['_DECAY']._serialized_end=801
-  _globals['_DIVERSITY']._serialized_start=803
-  _globals['_DIVERSITY']._serialized_end=897
-  _globals['_REMEMBERREQUEST']._serialized_start=899
-  _globals['_REMEMBERREQUEST']._serialized_end=986
-  _globals['_REMEMBERRESPONSE']._serialized_start=988
-  _globals['_REMEMBERRESPONSE']._serialized_end=1042
-  _globals['_LOADREQUEST']._serialized_start=1044
-  _globals['_LOADREQUEST']._serialized_end=1143
-  _globals['_LOADRESPONSE']._serialized_start=1145
-  _globals['_LOADRESPONSE']._serialized_end=1174
-  _globals['_RECALLREQUEST']._serialized_start=1177
-  _globals['_RECALLREQUEST']._serialized_end=1532
-  _globals['_HIT']._serialized_start=1534
-  _globals['_HIT']._serialized_end=1625
-  _globals['_RECALLRESPONSE']._serialized_start=1627
-  _globals['_RECALLRESPONSE']._serialized_end=1674
-  _globals['_RECALLBATCHREQUEST']._serialized_start=1676
-  _globals['_RECALLBATCHREQUEST']._serialized_end=1741
-  _globals['_RECALLBATCHRESPONSE']._serialized_start=1743
-  _globals['_RECALLBATCHRESPONSE']._serialized_end=1811
-  _globals['_CONTEXTREQUEST']._serialized_start=1814
-  _globals['_CONTEXTREQUEST']._serialized_end=2058
-  _globals['_OMISSION']._serialized_start=2060
-  _globals['_OMISSION']._serialized_end=2141
-  _globals['_FAILURE']._serialized_start=2143
-  _globals['_FAILURE']._serialized_end=2183
-  _globals['_CONTEXTRESPONSE']._serialized_start=2186
-  _globals['_CONTEXTRESPONSE']._serialized_end=2380
-  _globals['_CONTEXTCANDIDATES']._serialized_start=2383
-  _globals['_CONTEXTCANDIDATES']._serialized_end=2606
-  _globals['_GETREQUEST']._serialized_start=2608
-  _globals['_GETREQUEST']._serialized_end=2660
-  _globals['_GETRESPONSE']._serialized_start=2662
-  _globals['_GETRESPONSE']._serialized_end=2711
-  _globals['_LISTREQUEST']._serialized_start=2714
-  _globals['_LISTREQUEST']._serialized_end=2850
-  _globals['_LISTRESPONSE']._serialized_start=2852
-  _globals['_LISTRESPONSE']._serialized_end=2918
-  _globals['_COUNTREQUEST']._serialized_start=2920
-  _globals['_COUNTREQUEST']._serialized_end=2982
-  _globals['_COUNTRESPONSE']._serialized_start=2984
-  _globals['_COUNTRESPONSE']._serialized_end=3014
-  _globals['_FORGETREQUEST']._serialized_start=3016
-  _globals['_FORGETREQUEST']._serialized_end=3111
-  _globals['_FORGETRESPONSE']._serialized_start=3113
-  _globals['_FORGETRESPONSE']._serialized_end=3144
-  _globals['_LISTTEAMSREQUEST']._serialized_start=3146
-  _globals['_LISTTEAMSREQUEST']._serialized_end=3164
-  _globals['_LISTTEAMSRESPONSE']._serialized_start=3166
-  _globals['_LISTTEAMSRESPONSE']._serialized_end=3200
-  _globals['_TEAMREQUEST']._serialized_start=3202
-  _globals['_TEAMREQUEST']._serialized_end=3229
-  _globals['_POLICY']._serialized_start=3231
-  _globals['_POLICY']._serialized_end=3353
-  _globals['_SETPOLICYREQUEST']._serialized_start=3355
-  _globals['_SETPOLICYREQUEST']._serialized_end=3423
-  _globals['_TEAMSTATS']._serialized_start=3426
-  _globals['_TEAMSTATS']._serialized_end=3654
-  _globals['_DROPTEAMRESPONSE']._serialized_start=3656
-  _globals['_DROPTEAMRESPONSE']._serialized_end=3691
-  _globals['_CALL']._serialized_start=3693
-  _globals['_CALL']._serialized_end=3749
-  _globals['_ANSWER']._serialized_start=3751
-  _globals['_ANSWER']._serialized_end=3808
-  _globals['_RECALLD']._serialized_start=3811
-  _globals['_RECALLD']._serialized_end=4864
+  _globals['_REMEMBERREQUEST']._serialized_start=192
+  _globals['_REMEMBERREQUEST']._serialized_end=319
+  _globals['_REMEMBERRESPONSE']._serialized_start=321
+  _globals['_REMEMBERRESPONSE']._serialized_end=428
+  _globals['_LOADREQUEST']._serialized_start=430
+  _globals['_LOADREQUEST']._serialized_end=529
+  _globals['_LOADRESPONSE']._serialized_start=531
+  _globals['_LOADRESPONSE']._serialized_end=560
+  _globals['_GETREQUEST']._serialized_start=562
+  _globals['_GETREQUEST']._serialized_end=614
+  _globals['_GETRESPONSE']._serialized_start=616
+  _globals['_GETRESPONSE']._serialized_end=665
+  _globals['_LISTREQUEST']._serialized_start=668
+  _globals['_LISTREQUEST']._serialized_end=818
+  _globals['_LISTRESPONSE']._serialized_start=820
+  _globals['_LISTRESPONSE']._serialized_end=886
+  _globals['_COUNTREQUEST']._serialized_start=888
+  _globals['_COUNTREQUEST']._serialized_end=950
+  _globals['_COUNTRESPONSE']._serialized_start=952
+  _globals['_COUNTRESPONSE']._serialized_end=982
+  _globals['_FORGETREQUEST']._serialized_start=984
+  _globals['_FORGETREQUEST']._serialized_end=1079
+  _globals['_FORGETRESPONSE']._serialized_start=1081
+  _globals['_FORGETRESPONSE']._serialized_end=1112
+  _globals['_CALL']._serialized_start=1114
+  _globals['_CALL']._serialized_end=1170
+  _globals['_ANSWER']._serialized_start=1172
+  _globals['_ANSWER']._serialized_end=1229
+  _globals['_RECALLD']._serialized_start=1232
+  _globals['_RECALLD']._serialized_end=3378
 # @@protoc_insertion_point(module_scope)

@@ -1,13 +1,15 @@
-from recalld.v1 import recalld_pb2 as _recalld_pb2
+from recalld.v1 import claims_pb2 as _claims_pb2
+from recalld.v1 import teams_pb2 as _teams_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Mapping as _Mapping
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class TeamState(_message.Message):
-    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy")
+    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged")
     NAME_FIELD_NUMBER: _ClassVar[int]
     UID_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
@@ -15,11 +17,35 @@ class TeamState(_message.Message):
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
+    RECORDED_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_OFF_FIELD_NUMBER: _ClassVar[int]
+    TASKS_OFF_FIELD_NUMBER: _ClassVar[int]
+    UNPURGED_FIELD_NUMBER: _ClassVar[int]
     name: str
     uid: bytes
     sequence: int
     last_serial: int
     dimension: int
     model: str
-    policy: _recalld_pb2.Policy
-    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_recalld_pb2.Policy, _Mapping]] = ...) -> None: ...
+    policy: _teams_pb2.Policy
+    recorded: int
+    weights: _claims_pb2.Weights
+    agents_off: _containers.RepeatedScalarFieldContainer[str]
+    tasks_off: _containers.RepeatedScalarFieldContainer[str]
+    unpurged: int
+    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ...) -> None: ...
+
+class StoredTrace(_message.Message):
+    __slots__ = ("id", "at", "request", "candidates", "hits")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    at: int
+    request: bytes
+    candidates: bytes
+    hits: int
+    def __init__(self, id: _Optional[str] = ..., at: _Optional[int] = ..., request: _Optional[bytes] = ..., candidates: _Optional[bytes] = ..., hits: _Optional[int] = ...) -> None: ...

@@ -1,0 +1,105 @@
+"""A memory's records, read together: its versions, and which of them stood when."""
+
+from bisect import insort
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from recalld.index import programs
+from recalld.index.view import View
+from recalld.model.memory import LATE, OUTDATED, OUTWEIGHED, is_live
+from recalld.storage import tables
+from recalld.storage.ledger import Ledger
+from recalld.storage.tables import ERASED, Entry
+from recalld.v1.recalld_pb2 import Memory
+
+_READ_AT_ONCE = 64
+
+
+def latest(view: View, program: programs.Program, user: str) -> Memory | None:
+    """The current record of the user's memory that passes, else of the shared one."""
+    serials = view.serials(programs.all_of([program, programs.readable(user, False, "")]))
+    return max(view.ledger.memories(serials.tolist()), key=lambda m: m.user, default=None)
+
+
+def chronicles(ledger: Ledger, prefix: bytes, last_serial: int) -> Iterator[list[Entry]]:
+    """Each memory's entries, in order. Those past `last_serial` are not durable yet."""
+    for _, rows in groupby(ledger.scan(prefix), key=lambda row: row[0][:-8]):
+        entries = (Entry.decode(key, value) for key, value in rows)
+        if shown := [entry for entry in entries if entry.serial <= last_serial]:
+            yield shown
+
+
+def entries_of(ledger: Ledger, memory: Memory, last_serial: int) -> list[Entry]:
+    """Empty for a memory that has only ever had one record."""
+    return next(chronicles(ledger, tables.about(tables.CHRONICLE, memory), last_serial), [])
+
+
+def last_records(ledger: Ledger, memory: Memory, last_serial: int) -> dict[int, int]:
+    """The serial of each version's last record, by rising version."""
+    entries = entries_of(ledger, memory, last_serial)
+    last = {entry.version: entry for entry in entries}
+    return {version: e.serial for version, e in sorted(last.items()) if e.status != ERASED}
+
+
+def versions(view: View, current: Memory, after: int, clock: int) -> Iterator[Memory]:
+    records = last_records(view.ledger, current, view.state.last_serial)
+    if not records and current.version > after:
+        yield with_status(current, 0, current, clock)
+    serials = [serial for version, serial in records.items() if version > after]
+    for start in range(0, len(serials), _READ_AT_ONCE):
+        some = serials[start : start + _READ_AT_ONCE]
+        for serial, memory in zip(some, view.ledger.memories(some), strict=True):
+            yield with_status(memory, serial, current, clock)
+
+
+def as_cited(view: View, current: Memory, moment: int, clock: int) -> Memory | None:
+    """The version that was current at the moment, with the notes that it has now."""
+    entries = entries_of(view.ledger, current, view.state.last_serial)
+    then = held_at(entries, moment)
+    if then is None or then.version == current.version:
+        return with_status(current, 0, current, clock)
+    last = max(entry for entry in entries if entry.version == then.version)
+    if last.status == ERASED:
+        return None
+    return with_status(view.ledger.memories([last.serial])[0], last.serial, current, clock)
+
+
+def with_status(memory: Memory, serial: int, current: Memory, clock: int) -> Memory:
+    """Fills in the status that a version has by its place in history."""
+    if memory.version == current.version:
+        if not memory.notes.status and not is_live(memory, clock):
+            memory.notes.status = "expired"
+        return memory
+    memory.notes.ClearField("rival_serials")
+    if serial in current.notes.rival_serials:
+        memory.notes.status = "rival"
+    elif not memory.notes.status:
+        memory.notes.status = "superseded"
+    return memory
+
+
+def held_at(entries: Sequence[Entry], moment: float) -> Entry | None:
+    """The record that was current. It may be a retraction, or have been erased."""
+    stood = (e for e in reversed(entries) if e.status not in (LATE, OUTWEIGHED))
+    return next((entry for entry in stood if entry.written <= moment), None)
+
+
+def true_at(entries: Sequence[Entry], moment: int, known_at: float) -> Entry | None:
+    """A version is true from when it was observed until the next one was, unless it is wrong."""
+    periods: list[tuple[int, Entry | None]] = []
+    current = None
+    for entry in entries:
+        if entry.written > known_at or entry.status == OUTWEIGHED:
+            continue
+        if entry.status == LATE:
+            if current is None or entry.observed < current.observed:
+                insort(periods, (entry.observed, entry), key=itemgetter(0))
+        elif entry.status == OUTDATED:
+            periods.append((max(entry.written, entry.observed), None))
+        else:
+            while periods and periods[-1][0] >= entry.observed:
+                periods.pop()
+            periods.append((entry.observed, None if entry.status else entry))
+            current = entry
+    return next((entry for start, entry in reversed(periods) if start <= moment), None)

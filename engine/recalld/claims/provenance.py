@@ -1,0 +1,83 @@
+"""What a memory rests on, and what rests on it.
+
+An id in `evidence` names the same user's memory or, if there is none, the shared one.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from recalld.claims import history
+from recalld.claims.draft import Draft, copy_of, written_at
+from recalld.index import programs
+from recalld.index.view import View
+from recalld.model import limits
+from recalld.model.memory import RETRACTED
+from recalld.storage.tables import head_key
+from recalld.v1.recalld_pb2 import Ground, Memory
+
+
+def note_retracted_sources(draft: Draft, memory: Memory, evidence: Iterable[str]) -> None:
+    for id in evidence:
+        held = draft.held(head_key(_owner(draft, memory, id), id))
+        if held and (held.memory.user, id) != (memory.user, memory.id):
+            notes = held.memory.notes
+            _flag(memory, [id] if notes.status in RETRACTED else notes.undermined_by)
+
+
+def undermine(draft: Draft, view: View, source: Memory) -> None:
+    for memory in resting_on(draft, view, [source], programs.EVERYTHING):
+        _flag(flagged := copy_of(memory), [source.id])
+        if flagged != memory and memory.notes.status not in RETRACTED:
+            draft.amend(draft.own(memory.user, memory.id), flagged)
+
+
+def resting_on(
+    draft: Draft, view: View, sources: Sequence[Memory], among: programs.Program
+) -> Iterator[Memory]:
+    """The memories that cite the sources, those that cite these, and so on."""
+    reached = {(memory.user, memory.id) for memory in sources}
+    while sources:
+        citing = view.serials(programs.all_of([among, _citing(sources)])).tolist()
+        sources = [
+            memory
+            for memory in view.ledger.memories(citing)
+            if (memory.user, memory.id) not in reached
+            and any((_owner(draft, memory, id), id) in reached for id in memory.evidence)
+        ]
+        reached.update((memory.user, memory.id) for memory in sources)
+        yield from sources
+
+
+def grounds(view: View, memory: Memory, clock: int) -> Iterator[Ground]:
+    """The memory and its sources, breadth first, each once."""
+    seen = {(memory.user, memory.id)}
+    waiting = deque([Ground(id=memory.id, memory=memory)])
+    while waiting:
+        yield (ground := waiting.popleft())
+        for id in dict.fromkeys((citing := ground.memory).evidence):
+            latest = history.latest(view, programs.named("id", id), citing.user)
+            if (name := (latest.user if latest else citing.user, id)) not in seen:
+                seen.add(name)
+                source = latest and history.as_cited(view, latest, written_at(citing), clock)
+                depth = ground.depth + 1
+                waiting.append(Ground(id=id, memory=source, depth=depth, supports=citing.id))
+
+
+def _owner(draft: Draft, citing: Memory, id: str) -> str:
+    return citing.user if citing.user and draft.get(head_key(citing.user, id)) else ""
+
+
+def _citing(sources: Sequence[Memory]) -> programs.Program:
+    ids = defaultdict(list)
+    for memory in sources:
+        ids[memory.user].append(memory.id)
+    return programs.any_of(
+        programs.all_of([programs.writable(user, not user, ""), programs.named("evidence", *own)])
+        for user, own in ids.items()
+    )
+
+
+def _flag(memory: Memory, sources: Sequence[str]) -> None:
+    if sources:
+        ids = dict.fromkeys([*memory.notes.undermined_by, *sources])
+        memory.notes.undermined_by[:] = list(ids)[: limits.LINKS]

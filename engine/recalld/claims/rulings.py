@@ -1,0 +1,71 @@
+"""A person's verdict on a conflict, and the record of it that weights are fitted to."""
+
+from collections.abc import Iterator
+
+from recalld.claims import history, repeats, weighing
+from recalld.claims.conflicts import rivals_of
+from recalld.claims.draft import Claim, Draft, Held, copy_of
+from recalld.claims.provenance import note_retracted_sources
+from recalld.model.clock import set_micros
+from recalld.model.errors import ConflictError
+from recalld.model.memory import is_live
+from recalld.storage import tables
+from recalld.storage.ledger import Ledger
+from recalld.v1.recalld_pb2 import Memory, Ruling
+
+
+def rule(draft: Draft, held: Held, version: int, reason: str) -> Held:
+    holder = held.memory
+    sides = {held.head.serial: holder} | rivals_of(draft, holder)
+    serial = history.last_records(draft.ledger, holder, draft.state.last_serial).get(version)
+    serial = held.head.serial if version == holder.version else serial
+    winner = draft.memories([serial])[serial] if serial else None
+    if not (serial and winner and is_live(winner, draft.clock)):
+        raise ConflictError(
+            f'"{holder.id}" has no version {version} that could stand. See its history.'
+        )
+    losers = [side for side in sides.values() if side.version != version]
+    if not losers:
+        raise ConflictError(f'version {version} of "{holder.id}" is current, and has no rival.')
+
+    ruling = Ruling(id=holder.id, user=holder.user, winner=version, reason=reason)
+    set_micros(ruling.at, draft.now)
+    for loser in losers:
+        ruling.losers.append(loser.version)
+        if loser.agent != winner.agent:  # An agent's own versions are never weighed.
+            ruling.leads.append(weighing.lead(winner, loser))
+    key = tables.about(tables.RULINGS, holder) + tables.number(draft.state.sequence)
+    draft.put(key, ruling.SerializeToString())
+
+    winner = copy_of(winner)
+    winner.notes.ClearField("rival_serials")
+    if serial == held.head.serial:
+        return draft.amend(held, winner)
+    return draft.supersede(held, _restated(draft, winner, draft.vectors(serial)))
+
+
+def rulings(ledger: Ledger, user: str | None) -> Iterator[Ruling]:
+    return (Ruling.FromString(raw) for _, raw in ledger.scan(tables.owned(tables.RULINGS, user)))
+
+
+def refit(draft: Draft) -> None:
+    leads = [lead for ruling in rulings(draft.ledger, None) for lead in ruling.leads]
+    draft.state.weights.CopyFrom(weighing.fitted(leads))
+
+
+def _restated(draft: Draft, memory: Memory, vectors: bytes) -> Claim:
+    """An earlier version, as the next."""
+    slot = tables.slot_key(memory)
+    if slot and draft.get(slot) not in (None, memory.id.encode()):
+        raise ConflictError(f'its key, "{memory.key}", now belongs to another memory.')
+    said = copy_of(memory)
+    said.ClearField("recorded_at")
+    said.ClearField("notes")
+    if memory.observed_at == memory.recorded_at:  # The server's stamp, and no part of the claim.
+        said.ClearField("observed_at")
+    memory.sequence = draft.state.sequence
+    set_micros(memory.recorded_at, draft.now)
+    memory.notes.ClearField("status")
+    memory.notes.ClearField("amended_at")
+    note_retracted_sources(draft, memory, memory.evidence)
+    return Claim(memory, vectors, slot, repeats.gist_of(said, vectors), is_dated=True)

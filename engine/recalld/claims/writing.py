@@ -1,0 +1,133 @@
+"""What a write does: add a memory, corroborate one, or become its next version."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from recalld.claims import conflicts, repeats, sessions, switches
+from recalld.claims.actions import Action, Outcome
+from recalld.claims.draft import Claim, Draft, Held, copy_of
+from recalld.claims.provenance import note_retracted_sources
+from recalld.claims.shelf_life import start_shelf_life
+from recalld.model.clock import set_micros
+from recalld.model.errors import ConflictError
+from recalld.model.memory import complete
+from recalld.storage import tables
+from recalld.storage.tables import Head
+from recalld.v1.recalld_pb2 import Memory
+
+# A correction is a new claim on the same subject. Who makes it, and on what grounds, is its own.
+_NOT_KEPT = ("text", "parts", "agent", "source", "confidence", "evidence")
+_KEPT_BY_EVENTS = ("session", "observed_at")
+
+
+def remember(
+    draft: Draft,
+    memory: Memory,
+    *,
+    embedded: bool,
+    if_version: int | None = None,
+    has_recalled: Callable[[Held], bool] = lambda _: False,
+) -> Outcome:
+    """Stamps the memory in place. `has_recalled` says whether its agent was shown another."""
+    if memory.event:
+        sessions.append(draft, memory)
+    switches.check_on(draft.state, memory.agent, memory.task)
+    claim = claim_of(memory)
+    may_yield = not memory.id and if_version is None
+    if may_yield and (original := repeats.original_of(draft, claim, embedded)):
+        return repeats.corroborate(draft, original, claim, has_recalled(original))
+    key = _settle_id(draft, memory, claim.slot)
+    if if_version is not None:
+        draft.check_version(draft.held(key), if_version)
+    return _write(draft, key, claim, _stamp(draft), may_yield)
+
+
+def load(draft: Draft, memories: Sequence[Memory]) -> None:
+    claims, stamp = list(map(claim_of, memories)), _stamp(draft)
+    may_yield = [not memory.id for memory in memories]
+    keys = _settle_ids(draft, memories, [claim.slot for claim in claims])
+    for key, claim, yields in zip(keys, claims, may_yield, strict=True):
+        _write(draft, key, claim, stamp, yields)
+
+
+def rehearse(draft: Draft, memories: Sequence[Memory]) -> Iterator[None]:
+    """Move ids and keys as a load would, a step for each memory. The draft is then of no use."""
+    slots = list(map(tables.slot_key, memories))
+    for key, memory, slot in zip(_settle_ids(draft, memories, slots), memories, slots, strict=True):
+        draft.move_head(key, memory.id, draft.head(key), Head(0, 0, 0, 0, slot, b""))
+        yield
+
+
+def corrected(draft: Draft, given: Memory) -> Memory:
+    """The memory that `given` names, with what `given` sets in place of what it had."""
+    memory = copy_of(draft.own(given.user, given.id).memory)
+    fields = [field.name for field, _ in given.ListFields()]
+    for name in (*_NOT_KEPT, *(() if memory.kind == "event" else _KEPT_BY_EVENTS), *fields):
+        memory.ClearField(name)
+    memory.MergeFrom(given)
+    complete([memory])
+    return memory
+
+
+def correct(draft: Draft, memory: Memory, if_version: int | None) -> Outcome:
+    switches.check_on(draft.state, memory.agent, memory.task)
+    if if_version is not None:
+        draft.check_version(draft.own(memory.user, memory.id), if_version)
+    claim = claim_of(memory)
+    return _write(draft, _settle_id(draft, memory, claim.slot), claim, _stamp(draft), False)
+
+
+def claim_of(memory: Memory) -> Claim:
+    vectors, memory.vector = memory.vector, b""
+    memory.ClearField("recorded_at")
+    memory.ClearField("notes")
+    slot, gist = tables.slot_key(memory), repeats.gist_of(memory, vectors)
+    return Claim(memory, vectors, slot, gist, memory.HasField("observed_at"))
+
+
+def _stamp(draft: Draft) -> Memory:
+    stamp = Memory(sequence=draft.state.sequence)
+    set_micros(stamp.recorded_at, draft.now)
+    return stamp
+
+
+def _write(draft: Draft, key: bytes, claim: Claim, stamp: Memory, may_yield: bool) -> Outcome:
+    memory = claim.memory
+    memory.MergeFrom(stamp)
+    if not claim.is_dated:
+        memory.observed_at.CopyFrom(stamp.recorded_at)
+    start_shelf_life(memory, draft.clock)
+    if memory.evidence:
+        note_retracted_sources(draft, memory, memory.evidence)
+    held = draft.held(key)
+    if held is None:
+        draft.create(key, claim)
+        return Outcome(Action.CREATED, memory.ordinal, memory.ordinal)
+    if may_yield:
+        return conflicts.contest(draft, held, claim)
+    serial = draft.supersede(held, claim).head.serial
+    return Outcome(Action.SUPERSEDED, serial, serial)
+
+
+def _settle_ids(draft: Draft, memories: Sequence[Memory], slots: list[bytes]) -> Iterable[bytes]:
+    """Lazily, since each write can change who holds a key."""
+    keys = [tables.head_key(memory.user, memory.id) if memory.id else b"" for memory in memories]
+    draft.read_ahead([*keys, *slots])
+    for memory, key, slot in zip(memories, keys, slots, strict=True):
+        yield key if key and not slot else _settle_id(draft, memory, slot)
+
+
+def _settle_id(draft: Draft, memory: Memory, slot: bytes) -> bytes:
+    """Give the memory its key's id or a new one, if it has none. Return its head's key."""
+    holder = ((slot and draft.get(slot)) or b"").decode()
+    if holder and memory.id not in ("", holder):
+        raise ConflictError(
+            f'the key "{memory.key}" belongs to the memory "{holder}" (even if that has expired '
+            f'or was retracted), not to "{memory.id}". Leave out the id, or forget that memory.'
+        )
+    is_new = not (memory.id or holder)
+    memory.id = memory.id or holder or os.urandom(12).hex()
+    key = tables.head_key(memory.user, memory.id)
+    if is_new:
+        draft.put(key, None)  # Spares a read.
+    return key

@@ -1,0 +1,35 @@
+"""Each verb of the SDK, once: its arguments, its request, and how its response is read.
+
+`blocking.py` and `asynchronous.py` turn these into methods.
+"""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from recalld.client.records import Memory
+from recalld.v1.recalld_pb2 import HistoryRequest, ListRequest
+
+Result = TypeVar("Result")
+Filter = Mapping[str, Any]
+
+
+class Call(NamedTuple, Generic[Result]):
+    method: str
+    request: Any
+    read: Callable[[Any], Result]
+
+
+class Pages(NamedTuple):
+    """A call that is made again for as long as its request has an `after`."""
+
+    method: str
+    request: ListRequest | HistoryRequest
+
+    def read(self, response: Any) -> list[Memory]:
+        self.request.after = response.next
+        return list(map(Memory, response.memories))
+
+
+def request_id() -> str:
+    return os.urandom(16).hex()

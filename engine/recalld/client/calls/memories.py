@@ -1,0 +1,168 @@
+"""Writing, reading and deleting memories."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from recalld.client import messages
+from recalld.client.calls import Call, Filter, Pages, request_id
+from recalld.client.fields import read
+from recalld.client.messages import build
+from recalld.client.records import (
+    Event,
+    Kind,
+    Memory,
+    Source,
+    Tier,
+    Verify,
+    Written,
+)
+from recalld.client.results import (
+    Receipt,
+)
+from recalld.model.errors import InvalidArgumentError
+from recalld.v1 import recalld_pb2 as pb
+
+
+def remember(
+    team: str,
+    /,
+    text: str | None = None,
+    *,
+    vector: ArrayLike | None = None,
+    id: str | None = None,
+    user: str | None = None,
+    task: str | None = None,
+    agent: str | None = None,
+    session: str | None = None,
+    key: str | None = None,
+    kind: Kind | None = None,
+    source: Source | None = None,
+    confidence: float | None = None,
+    importance: int | None = None,
+    outcome: str | None = None,
+    pinned: bool = False,
+    evidence: Sequence[str] | None = None,
+    entities: Sequence[str] | None = None,
+    relations: Mapping[str, str | Sequence[str]] | None = None,
+    event: Event | None = None,
+    observed_at: datetime | None = None,
+    ttl: timedelta | None = None,
+    verify: Verify | None = None,
+    tier: Tier | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    if_version: int | None = None,
+) -> Call[Written]:
+    """Write a memory, and return it as stored. It is then on disk, and visible to every read."""
+    return write("Remember", **locals())
+
+
+def write(
+    method: str, team: str, vector: ArrayLike | None, if_version: int | None, **fields: Any
+) -> Call[Written]:
+    given = {name: value for name, value in fields.items() if value is not None}
+    for name in given.keys() & messages.CONVERSIONS.keys():
+        given[name] = messages.CONVERSIONS[name](name, given[name])
+    memory = build(pb.Memory, **given | messages.vector_fields(vector))
+    request = build(
+        pb.RememberRequest, team=team, memory=memory, if_version=if_version, request_id=request_id()
+    )
+    return Call(method, request, Written)
+
+
+def load(team: str, /, table: Any) -> Call[int]:
+    """Write the rows of an Arrow table whose columns are named as `remember`'s arguments.
+
+    Anything that `pyarrow.table` takes will do. A bad row fails the load before it writes.
+    """
+    from recalld.client.tables import LoadStream  # Arrow takes a tenth of a second to import.
+
+    first = build(pb.LoadRequest, team=team, request_id=request_id())
+    columns = list(inspect.signature(remember).parameters)[1:-1]
+    return Call("Load", LoadStream(first, table, columns), _count)
+
+
+def get(team: str, /, id: str, *, user: str | None = None) -> Call[Memory | None]:
+    """The user's memory of that id, else the shared one, else None."""
+    request = build(pb.GetRequest, team=team, id=id, user=user)
+    return Call("Get", request, lambda r: Memory(r.memory) if r.HasField("memory") else None)
+
+
+def list_memories(
+    team: str,
+    /,
+    *,
+    user: str | None = None,
+    all_users: bool = False,
+    task: str | None = None,
+    where: Filter | None = None,
+    page_size: int | None = None,
+    with_vectors: bool = False,
+) -> Pages:
+    """Iterate over memories in the order of their first writing, fetching pages as needed."""
+    scope = messages.scope(user, all_users, task, where)
+    request = build(
+        pb.ListRequest, team=team, scope=scope, page_size=page_size, with_vectors=with_vectors
+    )
+    return Pages("List", request)
+
+
+def count(
+    team: str,
+    /,
+    *,
+    user: str | None = None,
+    all_users: bool = False,
+    task: str | None = None,
+    where: Filter | None = None,
+) -> Call[int]:
+    """How many memories `list` would give."""
+    scope = messages.scope(user, all_users, task, where)
+    return Call("Count", build(pb.CountRequest, team=team, scope=scope), _count)
+
+
+def forget(
+    team: str,
+    /,
+    id: str | None = None,
+    *,
+    user: str | None = None,
+    all_users: bool = False,
+    task: str | None = None,
+    where: Filter | None = None,
+) -> Call[int]:
+    """Delete by id or by filter, in just the scope that is named. Return how many went."""
+    if id == "":
+        raise InvalidArgumentError("the id is empty.")
+    scope = messages.scope(user, all_users, task, where)
+    request = build(pb.ForgetRequest, team=team, id=id, scope=scope, request_id=request_id())
+    return Call("Forget", request, _count)
+
+
+def erase(
+    team: str,
+    /,
+    *,
+    user: str | None = None,
+    all_users: bool = False,
+    task: str | None = None,
+    where: Filter | None = None,
+) -> Call[Receipt]:
+    """Delete all that is a user's, or what matches a filter, and remove its bytes from disk."""
+    scope = messages.scope(user, all_users, task, where)
+    request = build(pb.EraseRequest, team=team, scope=scope, request_id=request_id())
+    return Call("Erase", request, partial(read, Receipt))
+
+
+def once(team: str, /, key: str, *, user: str | None = None) -> Call[bool]:
+    """True for exactly one call with this user and key, ever. It is on disk before it returns."""
+    request = build(pb.OnceRequest, team=team, key=key, user=user, request_id=request_id())
+    return Call("Once", request, lambda response: response.first)
+
+
+def _count(response: Any) -> int:
+    return int(response.count)

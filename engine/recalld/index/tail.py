@@ -1,0 +1,30 @@
+"""Segments that need no training: for new versions, and for views of old ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from recalld.index import columns, merging, widths
+from recalld.index.segment import Segment
+from recalld.index.view import View
+from recalld.model.change import Version
+from recalld.v1.storage_pb2 import TeamState
+
+
+def tail_segment(view: View, state: TeamState, versions: Sequence[Version]) -> Segment:
+    rows = view.live_rows + len(versions)
+    width = widths.mean_width(state.dimension, rows, state.policy.memory_budget)
+    return columns.from_versions(versions, state.dimension, width, view.analyzer)
+
+
+def read_into_tail(view: View, state: TeamState, serials: Sequence[int]) -> list[Segment]:
+    size = merging.TAIL_ROWS
+    batches = (serials[start : start + size] for start in range(0, len(serials), size))
+    return [tail_segment(view, state, view.ledger.versions(batch)) for batch in batches]
+
+
+def exchanging(view: View, out: Sequence[int], into: Sequence[int]) -> View:
+    """A reader's own view, in which other versions are current."""
+    retired = np.array(out, np.int64)
+    kept = [segment.without(retired) for segment in view.segments]
+    return view.following(view.state, [*kept, *read_into_tail(view, view.state, into)])

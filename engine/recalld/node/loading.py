@@ -1,0 +1,86 @@
+"""A bulk load: take in the whole stream, then write it in steps."""
+
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+
+from recalld.claims import writing
+from recalld.claims.draft import Draft
+from recalld.index import merging
+from recalld.model.clock import Deadline
+from recalld.model.errors import ConflictError
+from recalld.model.memory import dimension_of
+from recalld.node.intake import STEP, in_steps, rehearse, take_in
+from recalld.node.node import Node
+from recalld.node.spool import Spool
+from recalld.node.team import Team
+from recalld.v1.recalld_pb2 import LoadRequest, Memory
+
+# Steps that are indexed together. That holds the GIL for a time that grows with their number, but
+# large batches are cheaper, so they shrink only while someone is recalling.
+_ALONE, _IN_COMPANY = merging.FOLDED_ROWS // STEP, 3
+_BACKLOG = merging.LOADING.tail_rows
+
+
+def load(node: Node, requests: Iterable[LoadRequest], deadline: Deadline) -> int:
+    """Nothing is written before the last row is checked, so that a bad one changes nothing."""
+    requests = iter(requests)
+    if (first := next(requests, None)) is None:
+        return 0
+    team = node.team(first.team)
+    with Spool(node.folder.path) as spool:
+        intake = take_in(chain([first], requests), spool, team, node.space, deadline)
+        if intake.may_clash and team.result_of(_step_id(first.request_id, 0)) is None:
+            rehearse(team.draft(), spool)
+        deadline.check()  # The last time: a load that has begun to write goes on to its end.
+        try:
+            with team.loading():
+                _write_all(node, team, spool, intake.embedded, first.request_id)
+        finally:
+            team.finish()
+            node.merger.attend_to(team)
+    return intake.rows
+
+
+def _write_all(node: Node, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
+    steps, uid = enumerate(in_steps(spool)), team.index.view.state.uid
+
+    def write(memories: Sequence[Memory], draft: Draft) -> None:
+        if draft.state.uid != uid:
+            raise ConflictError(f'team "{team.name}" was dropped during the load.')
+        node.space.admit(team.index.view, draft.state, dimension_of(memories[0]), embedded)
+        writing.load(draft, memories)
+
+    recalls = node.recalls
+    while batch := list(islice(steps, _ALONE if recalls == node.recalls else _IN_COMPANY)):
+        recalls = node.recalls
+        with _collector_paused():
+            for step, memories in batch:
+                try:
+                    team.stage(partial(write, memories), _step_id(request_id, step), Deadline())
+                except ConflictError as error:  # With a drop, or a write since the rehearsal.
+                    raise ConflictError(f"{error} It stopped at row {step * STEP}.") from None
+            team.finish()
+        node.merger.attend_to(team)
+        while merging.tail_rows(team.index.view) >= _BACKLOG and team.merge():
+            pass  # Back-pressure: the loader waits for the index, or builds it.
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch makes many objects and no cycles. Collecting among them would take a sixth of a
+    load's time, in pauses that stop every reader."""
+    was_enabled = gc.isenabled()
+    if was_enabled:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _step_id(request_id: str, step: int) -> str:
+    return request_id and f"{request_id}/{step}"

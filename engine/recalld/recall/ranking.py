@@ -1,0 +1,29 @@
+"""Running a plan."""
+
+from functools import partial
+
+import numpy as np
+
+from recalld.index.view import View
+from recalld.recall.hybrid import hybrid
+from recalld.recall.keywords import by_keywords
+from recalld.recall.nearest import nearest
+from recalld.recall.plan import HYBRID, KEYWORD, SEMANTIC, Plan
+from recalld.recall.variety import Find, varied
+from recalld_kernels.layout import Records
+from recalld_kernels.ranking import FOUND
+
+NOTHING_FOUND = np.empty(0, FOUND)
+
+_FINDERS: dict[str, Find] = {HYBRID: hybrid, SEMANTIC: nearest, KEYWORD: by_keywords}
+_FINDERS_FOR_A_POOL = _FINDERS | {SEMANTIC: partial(nearest, exact=True)}
+
+
+def ranking(view: View, plan: Plan) -> tuple[Records, int]:
+    """The hits and then any runners-up; and how many are hits."""
+    if not view.segments:
+        return NOTHING_FOUND, 0
+    if plan.variety:
+        return varied(view, plan, _FINDERS_FOR_A_POOL[plan.mode], plan.variety)
+    found = _FINDERS[plan.mode](view, plan)
+    return found, min(len(found), plan.k)

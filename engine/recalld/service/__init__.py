@@ -1,0 +1,55 @@
+"""The calls of proto/recalld/v1/recalld.proto. gRPC and the embedded client are doors to these."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import Message
+
+from recalld.embedding import Embedder
+from recalld.model.clock import Clock, Deadline
+from recalld.node.node import Node
+from recalld.service import claims, packs, reads, recalls, removals, sessions, teams, writes
+
+_CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
+    "Remember": writes.remember,
+    "Load": writes.load,
+    "Correct": writes.correct,
+    "Once": writes.once,
+    "Recall": recalls.recall,
+    "RecallBatch": recalls.recall_batch,
+    "WhyNot": recalls.why_not,
+    "GetTrace": recalls.get_trace,
+    "Context": packs.context,
+    "GatherContext": packs.gather_context,
+    "Get": reads.get,
+    "List": reads.list_memories,
+    "Count": reads.count,
+    "History": reads.history,
+    "Why": reads.why,
+    "Forget": removals.forget,
+    "Erase": removals.erase,
+    "Retract": claims.retract,
+    "Verify": claims.verify,
+    "Rule": claims.rule,
+    "ListRulings": claims.list_rulings,
+    "Refit": claims.refit,
+    "OpenSession": sessions.open_session,
+    "CloseSession": sessions.close_session,
+    "ListSessions": sessions.list_sessions,
+    "ListTeams": teams.list_teams,
+    "GetStats": teams.get_stats,
+    "SetPolicy": teams.set_policy,
+    "Switch": teams.switch,
+    "Optimize": teams.optimize,
+    "DropTeam": teams.drop_team,
+    "GetHealth": teams.get_health,
+}
+
+
+class Service:
+    def __init__(self, path: Path, embedder: Embedder, clock: Clock) -> None:
+        self.node = Node(path, embedder, clock)
+
+    def call(self, name: str, request: Any, deadline: Deadline) -> Message:
+        return _CALLS[name](self.node, request, deadline)

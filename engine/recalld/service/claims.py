@@ -1,0 +1,79 @@
+"""Calls that pass judgement on a stored claim."""
+
+from collections.abc import Callable
+
+from recalld.claims import rulings, shelf_life, weighing
+from recalld.claims.draft import Draft, Held
+from recalld.index.view import View
+from recalld.model import limits
+from recalld.model.change import Result
+from recalld.model.clock import Deadline, micros
+from recalld.model.memory import OUTDATED, WRONG
+from recalld.node.node import Node
+from recalld.service.reads import owner
+from recalld.service.writes import as_stored, expected_version
+from recalld.v1 import recalld_pb2 as pb
+
+
+def retract(node: Node, request: pb.RetractRequest, deadline: Deadline) -> pb.AmendResponse:
+    def amend(draft: Draft, view: View, held: Held) -> Held:
+        status = OUTDATED if request.outdated else WRONG
+        return shelf_life.retract(draft, view, held, status, request.reason)
+
+    return _amended(node, request, amend, deadline)
+
+
+def verify(node: Node, request: pb.VerifyRequest, deadline: Deadline) -> pb.AmendResponse:
+    def amend(draft: Draft, view: View, held: Held) -> Held:
+        if request.refuted:
+            return shelf_life.retract(draft, view, held, OUTDATED, request.reason)
+        return shelf_life.renew(draft, held, request.reason)
+
+    return _amended(node, request, amend, deadline)
+
+
+def rule(node: Node, request: pb.RuleRequest, deadline: Deadline) -> pb.AmendResponse:
+    def amend(draft: Draft, view: View, held: Held) -> Held:
+        return rulings.rule(draft, held, request.winner, request.reason)
+
+    return _amended(node, request, amend, deadline)
+
+
+def list_rulings(
+    node: Node, request: pb.ListRulingsRequest, deadline: Deadline
+) -> pb.ListRulingsResponse:
+    user, team = owner(request.user, request.all_users), node.find(request.team)
+    if team is None:
+        return pb.ListRulingsResponse()
+    users = [None] if user is None else {user, ""}
+    found = [ruling for user in users for ruling in rulings.rulings(team.index.view.ledger, user)]
+    return pb.ListRulingsResponse(rulings=sorted(found, key=lambda ruling: micros(ruling.at)))
+
+
+def refit(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.Weights:
+    team = node.find(request.team)
+    if team is None or not team.exists:
+        return weighing.DEFAULT_WEIGHTS
+    team.commit(rulings.refit, "", deadline)
+    return weighing.weights_of(team.index.view.state)
+
+
+def _amended(
+    node: Node,
+    request: pb.RetractRequest | pb.VerifyRequest | pb.RuleRequest,
+    amend: Callable[[Draft, View, Held], Held],
+    deadline: Deadline,
+) -> pb.AmendResponse:
+    limits.check_name("the id", request.id)
+    limits.check_length("user", request.user, limits.NAME_LENGTH)
+    limits.check_length("the reason", request.reason, limits.NOTE_LENGTH)
+    team, if_version = node.team(request.team), expected_version(request)
+
+    def change(draft: Draft) -> Result:
+        held = draft.own(request.user, request.id)
+        if if_version is not None:
+            draft.check_version(held, if_version)
+        return (amend(draft, team.index.view, held).head.serial,)
+
+    serials = team.commit(change, request.request_id, deadline, reads_index=True)
+    return pb.AmendResponse(memory=as_stored(node, team, [*serials])[0])

@@ -1,0 +1,61 @@
+"""Calls that make context packs."""
+
+from recalld.claims.switches import is_off
+from recalld.index import programs
+from recalld.index.view import View
+from recalld.model import limits
+from recalld.model.clock import Deadline, set_micros
+from recalld.model.errors import ConflictError, UnavailableError
+from recalld.node.node import Node
+from recalld.packs.packing import DEFAULT_BUDGET, pack
+from recalld.packs.tokens import estimate_tokens
+from recalld.packs.wording import HITS
+from recalld.recall import boot, traces
+from recalld.recall.context import gather, mark_tensions, recall_request
+from recalld.recall.plan import plan_for
+from recalld.service.recalls import fitting, with_vector
+from recalld.v1 import recalld_pb2 as pb
+from recalld_kernels.layout import Records
+
+
+def context(node: Node, request: pb.ContextRequest, deadline: Deadline) -> pb.ContextResponse:
+    return pack(gather_context(node, request, deadline), estimate_tokens)
+
+
+def gather_context(
+    node: Node, request: pb.ContextRequest, deadline: Deadline
+) -> pb.ContextCandidates:
+    node.recalls += 1
+    recall, clock = recall_request(request), node.clock()
+    limits.check_length("session", request.session, limits.NAME_LENGTH)
+    has_query = bool(recall.text.strip() or recall.vector) or not request.boot
+    plan = plan_for(recall, clock, needs_query=has_query)
+    budget = request.budget if request.HasField("budget") else DEFAULT_BUDGET
+    candidates = pb.ContextCandidates(budget=budget, trace_id=traces.new_id())
+    set_micros(candidates.now, plan.now)
+    team = node.find(request.team)
+    if team and is_off(team.index.view.state, request.agent, request.task):
+        candidates.off = True
+        return candidates
+    if request.boot:
+        candidates.boot.SetInParent()
+    if team is None or not team.exists:
+        return candidates
+    try:
+        if has_query and team.index.view.state.dimension:
+            plan = with_vector(node, team, plan, deadline)
+    except (UnavailableError, ConflictError) as error:  # Constraints need no model.
+        candidates.failures.add(part=HITS, message=str(error))
+
+    def reader(view: View) -> tuple[pb.ContextCandidates, Records]:
+        scope = programs.unexpired(programs.readable(request.user, False, request.task), clock)
+        view = fitting(view, plan) if len(plan.vector) else view
+        if request.boot:
+            return boot.gather(view, scope, plan, request)
+        return gather(view, scope, plan)
+
+    gathered, found = team.read(reader)
+    mark_tensions(gathered)
+    candidates.MergeFrom(gathered)
+    candidates.trace_id = team.traces.note(recall, found, len(gathered.hits), clock)
+    return candidates

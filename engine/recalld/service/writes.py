@@ -1,0 +1,105 @@
+"""Calls that write memories: validate, embed, then commit."""
+
+from collections.abc import Callable, Iterable
+
+from recalld.claims import history, writing
+from recalld.claims.actions import Action, Outcome
+from recalld.claims.draft import Draft, Held, copy_of
+from recalld.model import limits
+from recalld.model.change import Result, fingerprint
+from recalld.model.clock import Deadline
+from recalld.model.errors import ConflictError, InvalidArgumentError
+from recalld.model.memory import complete, dimension_of
+from recalld.node import loading
+from recalld.node.node import Node
+from recalld.node.team import Team
+from recalld.recall.notes import annotate
+from recalld.storage import tables
+from recalld.storage.ledger import MissingVersionError
+from recalld.v1 import recalld_pb2 as pb
+
+
+def remember(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.RememberResponse:
+    memory, if_version = request.memory, expected_version(request)
+    complete([memory])
+    if if_version is not None and not (memory.id or memory.key):
+        raise InvalidArgumentError("if_version needs the id or the key that it is about.")
+    team = node.team(request.team)
+    embedded = node.space.embed_missing(team, [memory])
+
+    def has_recalled(held: Held) -> bool:
+        entries = history.entries_of(team.index.view.ledger, held.memory, held.head.serial)
+        return team.traces.has_shown(memory.agent, {held.head.serial, *(e.serial for e in entries)})
+
+    def rule(draft: Draft) -> Outcome:
+        node.space.admit(team.index.view, draft.state, dimension_of(memory), embedded)
+        return writing.remember(
+            draft, memory, embedded=embedded, if_version=if_version, has_recalled=has_recalled
+        )
+
+    return _written(node, team, rule, request.request_id, deadline)
+
+
+def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.RememberResponse:
+    given = request.memory
+    limits.check_name("the id", given.id)
+    checked = copy_of(given)
+    complete([checked])
+    team = node.team(request.team)
+    embedded = node.space.embed_missing(team, [checked])
+    given.vector, given.parts = checked.vector, checked.parts
+
+    def rule(draft: Draft) -> Outcome:
+        memory = writing.corrected(draft, given)
+        node.space.admit(team.index.view, draft.state, dimension_of(memory), embedded)
+        return writing.correct(draft, memory, expected_version(request))
+
+    return _written(node, team, rule, request.request_id, deadline)
+
+
+def load(node: Node, requests: Iterable[pb.LoadRequest], deadline: Deadline) -> pb.LoadResponse:
+    return pb.LoadResponse(count=loading.load(node, requests, deadline))
+
+
+def once(node: Node, request: pb.OnceRequest, deadline: Deadline) -> pb.OnceResponse:
+    limits.check_name("the key", request.key)
+    limits.check_length("user", request.user, limits.NAME_LENGTH)
+    key = tables.owned(tables.GUARDS, request.user) + fingerprint(request.key)
+
+    def rule(draft: Draft) -> Result:
+        is_first = draft.get(key) is None
+        draft.put(key, b"")
+        return (is_first,)
+
+    (first,) = node.team(request.team).commit(rule, request.request_id, deadline)
+    return pb.OnceResponse(first=bool(first))
+
+
+def expected_version(
+    request: pb.RememberRequest | pb.RetractRequest | pb.VerifyRequest | pb.RuleRequest,
+) -> int | None:
+    return request.if_version if request.HasField("if_version") else None
+
+
+def as_stored(node: Node, team: Team, serials: list[int]) -> list[pb.Memory]:
+    """The records that a write made, for its response."""
+    node.merger.attend_to(team)
+    view, clock = team.index.view, node.clock()
+    try:
+        memories = view.ledger.memories(serials)
+    except MissingVersionError:
+        raise ConflictError("this write was applied, but has since been forgotten.") from None
+    for serial, memory in zip(serials[:-1], memories, strict=False):
+        history.with_status(memory, serial, memories[-1], clock)
+    annotate(view, memories, clock, clock)
+    return memories
+
+
+def _written(
+    node: Node, team: Team, rule: Callable[[Draft], Outcome], request_id: str, deadline: Deadline
+) -> pb.RememberResponse:
+    action, *serials = team.commit(rule, request_id, deadline)
+    memory, *current = as_stored(node, team, list(dict.fromkeys(serials)))
+    return pb.RememberResponse(
+        memory=memory, action=Action(action).name.lower(), current=next(iter(current), None)
+    )

@@ -1,0 +1,91 @@
+"""The keys and values of a team's tables. Names are hashed, so no key holds a user's words.
+
+    "h" (user, id)                      Head
+    "k" (user, task, key)               the id that holds the key
+    "d" gist ~ordinal                   the key of the Head of a memory that says this
+    "o" (user) ordinal serial           Entry, for each record of a memory that has several
+    "u" (user) ordinal sequence         Ruling
+    "n" (user) (session)                the key of its Session
+    "s" (user) (agent) ~sequence        Session
+    "g" (user) (key)                    nothing: a guard that has been taken
+
+Brackets stand for a fingerprint, and ~ for a number that is inverted so that the newest is first.
+"""
+
+import struct
+from typing import NamedTuple
+
+from recalld.model.change import fingerprint
+from recalld.model.memory import LATE, OUTDATED, OUTWEIGHED, WRONG
+from recalld.v1.recalld_pb2 import Memory
+
+number = struct.Struct(">Q").pack
+
+CHRONICLE, RULINGS, SESSION_NAMES, SESSIONS, GUARDS = b"o", b"u", b"n", b"s", b"g"
+GISTS = b"d"
+
+_HEAD = struct.Struct(">QQQqB")
+_ENTRY = struct.Struct(">qqQB")
+ERASED = "erased"  # The record is gone, but the one before it did not go on standing.
+_STATUSES = ("", LATE, OUTWEIGHED, WRONG, OUTDATED, ERASED)
+
+
+def inverted(value: int) -> bytes:
+    return number(~value % (1 << 64))
+
+
+def head_key(user: str, id: str) -> bytes:
+    return b"h" + fingerprint(user, id)
+
+
+def slot_key(memory: Memory) -> bytes:
+    """What a keyed claim occupies. Empty for a memory with no key."""
+    return b"k" + fingerprint(memory.user, memory.task, memory.key) if memory.key else b""
+
+
+def owned(table: bytes, user: str | None) -> bytes:
+    """The start of one user's keys, or with None of everyone's."""
+    return table if user is None else table + fingerprint(user)
+
+
+def about(table: bytes, memory: Memory) -> bytes:
+    """The start of one memory's keys."""
+    return owned(table, memory.user) + number(memory.ordinal)
+
+
+class Head(NamedTuple):
+    """Where a memory stands."""
+
+    serial: int  # Of its current record.
+    ordinal: int
+    versions: int  # The highest number given to any.
+    seen: int  # When the current version was last observed, its repeats included.
+    slot: bytes
+    gist: bytes  # Empty if nothing can be a repeat of it.
+
+    def encode(self) -> bytes:
+        return _HEAD.pack(*self[:4], len(self.slot)) + self.slot + self.gist
+
+    @classmethod
+    def decode(cls, value: bytes) -> "Head":
+        *numbers, slot_length = _HEAD.unpack_from(value)
+        keys = value[_HEAD.size :]
+        return cls._make((*numbers, keys[:slot_length], keys[slot_length:]))
+
+
+class Entry(NamedTuple):
+    """As much of a record as time travel needs."""
+
+    serial: int
+    written: int
+    observed: int
+    version: int
+    status: str
+
+    def encode(self) -> bytes:
+        return _ENTRY.pack(*self[1:4], _STATUSES.index(self.status))
+
+    @classmethod
+    def decode(cls, key: bytes, value: bytes) -> "Entry":
+        written, observed, version, status = _ENTRY.unpack(value)
+        return cls(int.from_bytes(key[-8:]), written, observed, version, _STATUSES[status])
