@@ -53,6 +53,8 @@ def _reaches_target(setting: Setting, kind: Kind, rows: Rows, queries: QuerySet)
 
 def _fastest_first(ladders: list[Ladder], tuning: QuerySet) -> list[Ladder]:
     """Order ladders by the median latency of their first rungs, which take turns."""
+    if len(ladders) == 1:
+        return ladders
     seconds: list[list[float]] = [[] for _ in ladders]
     for turn in range(_RACE_TURNS):
         for position, ladder in enumerate(ladders):

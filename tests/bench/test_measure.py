@@ -1,7 +1,9 @@
+import time
+
 import pytest
 
 from recalld_bench.contender import Answer, Setting
-from recalld_bench.measure import Entrant, measure, recall
+from recalld_bench.measure import Entrant, latencies, measure, recall
 from recalld_bench.workload import Kind
 
 
@@ -20,3 +22,18 @@ def test_a_contender_that_returns_the_wrong_text_stops_the_run(workload):
     setting = Setting("confused", lambda query: Answer([3], ["text 4"]))
     with pytest.raises(AssertionError, match="wrong texts"):
         recall(setting, Kind.PLAIN, workload.rows, workload.measured)
+
+
+def test_a_slow_contender_gets_fewer_queries_and_each_turn_brings_new_ones(workload, monkeypatch):
+    asked = {"fast": [], "slow": []}
+    monkeypatch.setattr(time, "perf_counter", lambda: len(asked["slow"]))
+
+    def entrant(name):
+        setting = Setting(name, lambda query: asked[name].append(query.now))
+        return Entrant(setting, Kind.PLAIN, workload)
+
+    latencies({name: entrant(name) for name in asked})
+
+    measured = [query.now for query in workload.measured.queries]
+    assert [now for now in asked["fast"] if now in measured] == 4 * measured
+    assert [now for now in asked["slow"] if now in measured] == measured[:20]
