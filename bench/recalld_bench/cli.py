@@ -33,7 +33,7 @@ def peers(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare recalld with FAISS, Qdrant, Redis and pgvector, at the same recall."""
+    """Compare recalld with FAISS, Qdrant, Redis, pgvector, Chroma and LanceDB at equal recall."""
     from rich.console import Console
 
     from recalld_bench import report, roster

@@ -18,8 +18,11 @@ FAISS_INDEXES = FAISS_PQ96, FAISS_PQ192, FAISS_HNSW = "FAISS PQ96", "FAISS PQ192
 QDRANT = "Qdrant"
 REDIS = "Redis"
 PGVECTOR = "pgvector"
+CHROMA = "Chroma"
+LANCEDB_HNSW, LANCEDB_RABITQ = "LanceDB HNSW", "LanceDB RaBitQ"
 
 _CLIENTS = "in a clone of recalld, run `pip install '.[peers]'`"
+_LANCEDB = "in a clone of recalld, run `pip install '.[lancedb]'`"
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,13 @@ ROSTER = (
         "postgres:open_pgvector",
         f"{_CLIENTS}, and put postgres with pgvector 0.7 or later on PATH (conda-forge: pgvector)",
     ),
+    Entry(
+        CHROMA,
+        "chroma:open_chroma",
+        f"{_CLIENTS}, and put chroma 1.5 or later on PATH (`pipx install chromadb`)",
+    ),
+    Entry(LANCEDB_HNSW, "lance:open_hnsw", _LANCEDB),
+    Entry(LANCEDB_RABITQ, "lance:open_rabitq", _LANCEDB),
 )
 
 

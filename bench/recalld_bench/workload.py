@@ -129,18 +129,18 @@ def exact_answers(rows: Rows, queries: Sequence[Query]) -> dict[Kind, list[froze
             for kind, ids in (
                 (Kind.PLAIN, nearest),
                 (Kind.FILTERED, labelled[_best(cosines[labelled])]),
-                (Kind.DECAYED, rescore(rows, query, in_reach, cosines[in_reach])),
+                (Kind.DECAYED, rescore(rows.observed_at, query, in_reach, cosines[in_reach])),
             ):
                 answers[kind].append(frozenset(ids.tolist()))
     return answers
 
 
-def rescore(rows: Rows, query: Query, ids: RowNumbers, cosines: Floats) -> RowNumbers:
+def rescore(observed_at: Floats, query: Query, ids: RowNumbers, cosines: Floats) -> RowNumbers:
     """The best K of these rows by cosine times freshness, best first.
 
     A peer's client reads the times from its own array, which spares the peer returning them.
     """
-    return ids[_best(cosines * query.freshness(rows.observed_at[ids]))]
+    return ids[_best(cosines * query.freshness(observed_at[ids]))]
 
 
 def _best(scores: Floats) -> RowNumbers:

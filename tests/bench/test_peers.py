@@ -11,7 +11,7 @@ from recalld_bench.targets import peer_targets
 
 def test_a_missing_peer_is_named_and_the_others_are_measured(workload, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    result = run_peers(roster.select(["hnsw", "redis"]), workload, lambda step: None)
+    result = run_peers(roster.select(["faiss hnsw", "redis"]), workload, lambda step: None)
     printed = json.loads(report.as_json(result, peer_targets(result)))
     assert printed["contenders"][roster.FAISS_HNSW]["searches"]["decayed"]["recall"] >= 0.95
     assert "put redis-server" in printed["skipped"][roster.REDIS]

@@ -95,7 +95,7 @@ def _contender(
     def decayed(fetch: int) -> Search:
         def search(query: Query) -> Answer:
             cosines, ids = index.search(query.vector[None], fetch)
-            return Answer(rescore(rows, query, ids[0], cosines[0]))
+            return Answer(rescore(rows.observed_at, query, ids[0], cosines[0]))
 
         return search
 

@@ -129,7 +129,7 @@ def _decayed(
         nearest = qdrant.Query.Nearest(query.vector.tolist())
         points = shard.search(qdrant.SearchRequest(nearest, fetch, params=params))
         ids = np.array([point.id for point in points])
-        best = rescore(rows, query, ids, np.array([point.score for point in points]))
+        best = rescore(rows.observed_at, query, ids, np.array([point.score for point in points]))
         return _answer(shard.retrieve(best.tolist(), with_payload=True, with_vector=False))
 
     return Setting(f"fetch={fetch} {_describe(oversampling)}", search)

@@ -131,7 +131,7 @@ def _decayed(client: _Client, rows: Rows, fetch: int) -> Setting:
         ids = np.fromiter(map(int, hits), np.int64, len(hits))
         # Redis maps cosines from [-1, 1] to [0, 1].
         cosines = 2 * np.fromiter(hits.values(), np.float64, len(hits)) - 1
-        best = rescore(rows, query, ids, cosines).tolist()
+        best = rescore(rows.observed_at, query, ids, cosines).tolist()
         return Answer(best, [text.decode() for text in client.call("MGET", *best)])
 
     return Setting(f"fetch={fetch}", search)

@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +24,8 @@ Connection = TypeVar("Connection")
 
 
 def find_program(name: str) -> Path:
-    found = shutil.which(name)
+    # pip puts programs beside Python, which is on PATH only if its environment is activated.
+    found = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)
     if found is None:
         raise MissingRequirementError(f"{name} is not on PATH")
     return Path(found)
