@@ -11,7 +11,7 @@ from rich.text import Text
 from recalld_bench.measure import Latency, Measurement
 from recalld_bench.results import HybridResult, PeersResult, QualityResult, ScaleResult
 from recalld_bench.targets import Target
-from recalld_bench.workload import RECALL_TARGET, K, Kind
+from recalld_bench.workload import RECALL_TARGET, K, Kind, Traffic
 
 _VERDICT_STYLES = {"met": "green", "missed": "red", "recall too low": "red", "not measured": "dim"}
 
@@ -29,15 +29,20 @@ def print_peers(console: Console, result: PeersResult, targets: list[Target]) ->
         title = f"{kind.capitalize()} top {K} of {result.rows:,} rows"
         table = _table(title, "p50 ms", "p99 ms", "recall")
         table.add_column("setting", overflow="fold")
-        for name, contender in result.contenders.items():
-            if search := contender.searches.get(kind):
-                table.add_row(name, *_measurement_cells(search), search.setting)
+        for name, search in result.searches(kind).items():
+            table.add_row(name, *_measurement_cells(search), search.setting)
+        console.print(table)
+
+    for traffic in filter(result.rates, Traffic):
+        table = _table(traffic.description.capitalize(), "a second", "recall")
+        table.add_column("setting", overflow="fold")
+        for name, rate in result.rates(traffic).items():
+            table.add_row(name, f"{rate.per_second:,.0f}", _recall_cell(rate.recall), rate.setting)
         console.print(table)
 
     loads = _table("Load and index", "seconds")
-    for name, contender in result.contenders.items():
-        if contender.load_seconds is not None:
-            loads.add_row(name, f"{contender.load_seconds:.2f}")
+    for name, seconds in result.load_seconds().items():
+        loads.add_row(name, f"{seconds:.2f}")
     console.print(loads)
 
     if size := result.index_size():
@@ -126,5 +131,10 @@ def _latency_cells(latency: Latency) -> list[str]:
 
 
 def _measurement_cells(search: Measurement) -> list[str]:
-    style = "[red]" if search.recall < RECALL_TARGET else ""
-    return [*_latency_cells(search), f"{style}{search.recall:.3f}"]
+    return [*_latency_cells(search), _recall_cell(search.recall)]
+
+
+def _recall_cell(recall: float | None) -> str:
+    if recall is None:
+        return ""
+    return f"{'[red]' if recall < RECALL_TARGET else ''}{recall:.3f}"

@@ -1,10 +1,11 @@
 """What the benchmarks find. The JSON output is these classes, field for field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from recalld_bench.contender import IndexSize
 from recalld_bench.measure import Latency, Measurement
-from recalld_bench.workload import Kind
+from recalld_bench.throughput import Rate
+from recalld_bench.workload import Kind, Traffic
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class ContenderResult:
     load_seconds: float | None
     searches: dict[Kind, Measurement]
     index_size: IndexSize | None = None
+    rates: dict[Traffic, Rate] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,15 @@ class PeersResult:
     rows: int
     contenders: dict[str, ContenderResult]
     skipped: dict[str, str]  # the reason, and what to install
+
+    def searches(self, kind: Kind) -> dict[str, Measurement]:
+        return {name: c.searches[kind] for name, c in self.contenders.items() if kind in c.searches}
+
+    def rates(self, traffic: Traffic) -> dict[str, Rate]:
+        return {name: c.rates[traffic] for name, c in self.contenders.items() if traffic in c.rates}
+
+    def load_seconds(self) -> dict[str, float]:
+        return {name: c.load_seconds for name, c in self.contenders.items() if c.load_seconds}
 
     def index_size(self) -> IndexSize | None:
         """recalld's, which is the same embedded and behind gRPC."""

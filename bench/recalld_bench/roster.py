@@ -47,7 +47,7 @@ ROSTER = (
     # engine then finds them cached. No contender's start-up counts towards its load.
     Entry(GRPC, "recalld_engine:open_grpc"),
     Entry(EMBEDDED, "recalld_engine:open_embedded"),
-    Entry(INDEX_ALONE, "recalld_engine:open_index"),
+    Entry(INDEX_ALONE, "recalld_index:open_index"),
     Entry(FAISS_PQ96, "faiss_indexes:open_ivf_pq96"),
     Entry(FAISS_PQ192, "faiss_indexes:open_ivf_pq192"),
     Entry(FAISS_HNSW, "faiss_indexes:open_hnsw"),

@@ -7,6 +7,7 @@ from typing import Literal
 from recalld_bench.measure import Measurement
 from recalld_bench.results import HybridResult, PeersResult, ScaleResult
 from recalld_bench.roster import (
+    CHROMA,
     EMBEDDED,
     FAISS_INDEXES,
     GRPC,
@@ -15,7 +16,8 @@ from recalld_bench.roster import (
     QDRANT,
     REDIS,
 )
-from recalld_bench.workload import RECALL_TARGET, Kind
+from recalld_bench.throughput import Rate
+from recalld_bench.workload import RECALL_TARGET, Kind, Traffic
 
 Bound = Literal["at least", "at most"]
 Verdict = Literal["met", "missed", "recall too low", "not measured"]
@@ -34,10 +36,14 @@ def peer_targets(result: PeersResult) -> list[Target]:
     return [
         _speed_up(result, Kind.DECAYED, EMBEDDED, [QDRANT], 5),
         _speed_up(result, Kind.DECAYED, INDEX_ALONE, FAISS_INDEXES, 3),
-        _speed_up(result, Kind.DECAYED, GRPC, [REDIS], 2),
+        _speed_up(result, Kind.DECAYED, GRPC, [REDIS], 2.5),
+        _speed_up(result, Kind.PLAIN, INDEX_ALONE, FAISS_INDEXES, 1.3),
         _speed_up(result, Kind.PLAIN, EMBEDDED, [QDRANT], 1),
         _speed_up(result, Kind.FILTERED, EMBEDDED, [QDRANT], 1),
         _speed_up(result, Kind.FILTERED, GRPC, [PGVECTOR], 2),
+        _rate_ratio(result, Traffic.CONCURRENT, [REDIS, PGVECTOR, CHROMA], 3),
+        _rate_ratio(result, Traffic.BATCHED, [REDIS], 2),
+        _rate_ratio(result, Traffic.WRITES, [PGVECTOR], 2),
         *(_load_speed_up(result, ours, [QDRANT, REDIS, PGVECTOR], 4) for ours in (EMBEDDED, GRPC)),
         *_size_targets(result),
     ]
@@ -87,11 +93,20 @@ def _speed_up(
     return _judge(name, "at least", goal, fastest / own.p50_ms, [own])
 
 
+def _rate_ratio(
+    result: PeersResult, traffic: Traffic, rivals: Sequence[str], goal: float
+) -> Target:
+    name = f"{traffic.description}, {GRPC}: times {_fastest_of(rivals)}"
+    rates = result.rates(traffic)
+    if not {GRPC, *rivals} <= rates.keys():
+        return _judge(name, "at least", goal, None)
+    fastest = max(rates[rival].per_second for rival in rivals)
+    return _judge(name, "at least", goal, rates[GRPC].per_second / fastest, [rates[GRPC]])
+
+
 def _load_speed_up(result: PeersResult, ours: str, rivals: Sequence[str], goal: float) -> Target:
     name = f"durable load, {ours}: times faster than {_fastest_of(rivals)}"
-    seconds = {
-        who: each.load_seconds for who, each in result.contenders.items() if each.load_seconds
-    }
+    seconds = result.load_seconds()
     if not {ours, *rivals} <= seconds.keys():
         return _judge(name, "at least", goal, None)
     return _judge(name, "at least", goal, min(seconds[rival] for rival in rivals) / seconds[ours])
@@ -116,13 +131,13 @@ def _judge(
     bound: Bound,
     goal: float,
     measured: float | None,
-    searches: Sequence[Measurement] = (),
+    searches: Sequence[Measurement | Rate] = (),
 ) -> Target:
     """A speed counts only if recalld's `searches` behind it reached the recall target."""
     verdict: Verdict
     if measured is None:
         verdict = "not measured"
-    elif any(search.recall < RECALL_TARGET for search in searches):
+    elif any(each.recall is not None and each.recall < RECALL_TARGET for each in searches):
         verdict = "recall too low"
     else:
         is_met = measured >= goal if bound == "at least" else measured <= goal

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import cycle, islice, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,33 @@ class Kind(StrEnum):
     DECAYED = "decayed"
 
 
+class Traffic(StrEnum):
+    """A load on a server. Each client keeps one request in flight, of `batch` items."""
+
+    CONCURRENT = "concurrent"
+    BATCHED = "batched"
+    WRITES = "writes"
+
+    @property
+    def clients(self) -> int:
+        return {Traffic.CONCURRENT: 10, Traffic.BATCHED: 1, Traffic.WRITES: 16}[self]
+
+    @property
+    def batch(self) -> int:
+        return 32 if self is Traffic.BATCHED else 1
+
+    @property
+    def description(self) -> str:
+        return {
+            Traffic.CONCURRENT: f"decayed recalls a second, {self.clients} clients",
+            Traffic.BATCHED: f"plain recalls a second, batches of {self.batch}",
+            Traffic.WRITES: f"durable single writes a second, {self.clients} clients",
+        }[self]
+
+
+RECALL_TRAFFIC = {Traffic.CONCURRENT: Kind.DECAYED, Traffic.BATCHED: Kind.PLAIN}
+
+
 @dataclass(frozen=True)
 class Rows:
     """What every contender stores. A row's id is its position."""
@@ -48,6 +76,14 @@ class Rows:
     @property
     def dimension(self) -> int:
         return int(self.vectors.shape[1])
+
+
+class NewRow(NamedTuple):
+    id: int
+    text: str
+    vector: Vectors
+    label: int
+    observed_at: float
 
 
 @dataclass(frozen=True)

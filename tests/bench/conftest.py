@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from recalld_bench.corpus import Corpus
-from recalld_bench.workload import make_workload
+from recalld_bench.workload import Traffic, make_workload
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +22,9 @@ def present():
 @pytest.fixture(scope="session")
 def workload(corpus, present):
     return make_workload(corpus, 2_000, present)
+
+
+@pytest.fixture
+def two_clients(monkeypatch):
+    """Each client is a process, and takes a second to start."""
+    monkeypatch.setattr(Traffic, "clients", 2)

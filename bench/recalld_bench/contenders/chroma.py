@@ -4,7 +4,7 @@ import base64
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -16,14 +16,16 @@ import orjson
 from recalld_bench.contender import (
     Answer,
     Contender,
+    Job,
     Setting,
     efforts,
     fetch_counts,
+    one_by_one,
     scratch_folder,
     seconds_taken,
 )
 from recalld_bench.contenders.servers import LOOPBACK, find_program, free_port, running
-from recalld_bench.workload import Floats, K, Kind, Query, Rows, rescore
+from recalld_bench.workload import Floats, K, Kind, Query, Rows, Traffic, rescore
 
 _COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collections"
 _LOAD_BATCH = 5000  # The server takes up to 5,461.
@@ -50,11 +52,15 @@ class _Client:
         self._connection.close()
 
 
+def _connect(port: int, path: str) -> AbstractContextManager[_Client]:
+    return closing(_Client(port, path))
+
+
 class _Server:
     """Serves a loaded folder. A new `ef_search` takes effect only when the server restarts."""
 
     def __init__(self, folder: Path, path: str) -> None:
-        self._folder, self._path, self.port = folder, path, free_port()
+        self._folder, self.path, self.port = folder, path, free_port()
         self._ef = K
         self._process = ExitStack()
         self.client = self._start()
@@ -69,7 +75,7 @@ class _Server:
         self._process.close()
 
     def _start(self) -> _Client:
-        return self._process.enter_context(_serving(self._folder, self.port, self._path))
+        return self._process.enter_context(_serving(self._folder, self.port, self.path))
 
 
 @contextmanager
@@ -88,9 +94,9 @@ def open_chroma(rows: Rows) -> Iterator[Contender]:
             yield Contender(
                 seconds,
                 {
-                    Kind.PLAIN: [[_plain(wide, ef) for ef in efforts(K, 500)]],
+                    Kind.PLAIN: [[_plain(wide, ef) for ef in efforts(2 * K, 500)]],
                     Kind.FILTERED: [[Setting("metadata index", partial(_filtered, narrow.client))]],
-                    Kind.DECAYED: [[_rescoring(narrow, path, rows, n) for n in fetch_counts()]],
+                    Kind.DECAYED: [[_rescoring(narrow, rows, n) for n in fetch_counts()]],
                 },
             )
 
@@ -145,9 +151,10 @@ def _filtered(client: _Client, query: Query) -> Answer:
     return Answer(*_query(client, query, K, "documents", where={"label": query.label}))
 
 
-def _rescoring(server: _Server, path: str, rows: Rows, fetch: int) -> Setting:
+def _rescoring(server: _Server, rows: Rows, fetch: int) -> Setting:
     search = partial(_decayed, rows.observed_at, fetch)
-    return Setting(f"fetch={fetch}", partial(search, server.client))
+    job = Job(f"fetch={fetch}", partial(_connect, server.port, server.path), one_by_one(search))
+    return Setting(job.name, partial(search, server.client), jobs={Traffic.CONCURRENT: [job]})
 
 
 def _decayed(observed_at: Floats, fetch: int, client: _Client, query: Query) -> Answer:

@@ -3,7 +3,7 @@
 IVFFlat builds a little sooner than HNSW, but answers several times slower at the same recall.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -14,14 +14,16 @@ from pgvector import HalfVector
 from recalld_bench.contender import (
     Answer,
     Contender,
-    Search,
+    Job,
     Setting,
+    Writing,
     efforts,
     fetch_counts,
+    one_by_one,
     seconds_taken,
 )
-from recalld_bench.contenders.postgres_server import postgres_with_pgvector
-from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
+from recalld_bench.contenders.postgres_server import open_cursor, postgres_with_pgvector
+from recalld_bench.workload import DECAY_FLOOR, K, Kind, NewRow, Query, Rows, Traffic
 
 # The vectors have unit length, so `<#>`, the negative inner product, is minus the cosine.
 _PLAIN = f"SELECT id, text FROM memories ORDER BY embedding <#> %b LIMIT {K}"
@@ -42,45 +44,79 @@ _DECAYED = f"""
     LIMIT {K}
 """
 
+_INSERT = "INSERT INTO memories VALUES (%b, %b, %b, %b, %b)"
+
+Cursor = psycopg.Cursor[Any]
+
 
 @contextmanager
 def open_pgvector(rows: Rows) -> Iterator[Contender]:
-    with postgres_with_pgvector() as connection, connection.cursor(binary=True) as cursor:
+    with postgres_with_pgvector() as address, open_cursor(address) as cursor:
         seconds = seconds_taken(lambda: _load(cursor, rows))
-        # Otherwise a checkpoint would fall due during the timed searches.
+        # So that no page is still to be written during the timed searches.
         cursor.execute("CHECKPOINT")
 
-        def answer(statement: str, *parameters: object) -> Answer:
-            found = cursor.execute(statement, parameters, prepare=True).fetchall()
-            return Answer([id_ for id_, _ in found], [text for _, text in found])
+        def plain(ef: int) -> Setting:
+            apply = partial(cursor.execute, _set_ef(ef))
+            return Setting(f"ef_search={ef}", partial(_plain, cursor), apply)
 
-        def plain(query: Query) -> Answer:
-            return answer(_PLAIN, HalfVector(query.vector))
-
-        def filtered(query: Query) -> Answer:
-            return answer(_FILTERED, query.label, HalfVector(query.vector))
-
-        def decayed(statement: str, query: Query) -> Answer:
-            now, half_life = query.now.timestamp(), query.half_life.total_seconds()
-            return answer(statement, HalfVector(query.vector), now, half_life)
-
-        def on_hnsw(search: Search, ef: int) -> Setting:
-            apply = partial(cursor.execute, f"SET hnsw.ef_search = {ef}")
-            return Setting(f"ef_search={ef}", search, apply)
+        def decayed(fetch: int) -> Setting:
+            search = partial(_decayed, _DECAYED.format(fetch=fetch))
+            connect = partial(open_cursor, address, _set_ef(fetch))
+            job = Job(f"ef_search={fetch}", connect, one_by_one(search))
+            apply = partial(cursor.execute, _set_ef(fetch))
+            return Setting(job.name, partial(search, cursor), apply, {Traffic.CONCURRENT: [job]})
 
         yield Contender(
             seconds,
             {
-                Kind.PLAIN: [[on_hnsw(plain, ef) for ef in efforts(K, 500)]],
-                Kind.FILTERED: [[Setting("covering B-tree", filtered)]],
-                Kind.DECAYED: [
-                    [on_hnsw(partial(decayed, _DECAYED.format(fetch=n)), n) for n in fetch_counts()]
-                ],
+                Kind.PLAIN: [list(map(plain, efforts(K, 500)))],
+                Kind.FILTERED: [[Setting("covering B-tree", partial(_filtered, cursor))]],
+                Kind.DECAYED: [list(map(decayed, fetch_counts()))],
             },
+            writing=Writing(
+                Job("HNSW, synchronous commit", partial(open_cursor, address), _insert),
+                partial(_count, cursor),
+                # It serves only filtered searches, and would store each vector a third time.
+                prepare=partial(cursor.execute, "DROP INDEX by_label"),
+            ),
         )
 
 
-def _load(cursor: psycopg.Cursor[Any], rows: Rows) -> None:
+def _set_ef(ef: int) -> str:
+    return f"SET hnsw.ef_search = {ef}"
+
+
+def _answer(cursor: Cursor, statement: str, *parameters: object) -> Answer:
+    found = cursor.execute(statement, parameters, prepare=True).fetchall()
+    return Answer([id_ for id_, _ in found], [text for _, text in found])
+
+
+def _plain(cursor: Cursor, query: Query) -> Answer:
+    return _answer(cursor, _PLAIN, HalfVector(query.vector))
+
+
+def _filtered(cursor: Cursor, query: Query) -> Answer:
+    return _answer(cursor, _FILTERED, query.label, HalfVector(query.vector))
+
+
+def _decayed(statement: str, cursor: Cursor, query: Query) -> Answer:
+    now, half_life = query.now.timestamp(), query.half_life.total_seconds()
+    return _answer(cursor, statement, HalfVector(query.vector), now, half_life)
+
+
+def _insert(cursor: Cursor, rows: Sequence[NewRow]) -> None:
+    for row in rows:
+        values = row.id, row.label, row.observed_at, row.text, HalfVector(row.vector)
+        cursor.execute(_INSERT, values, prepare=True)
+
+
+def _count(cursor: Cursor) -> int:
+    [(count,)] = cursor.execute("SELECT count(*) FROM memories")
+    return int(count)
+
+
+def _load(cursor: Cursor, rows: Rows) -> None:
     with cursor.connection.transaction():
         cursor.execute(
             "CREATE TABLE memories (id int4, label int4, observed_at float8, text text, "
@@ -95,5 +131,5 @@ def _load(cursor: psycopg.Cursor[Any], rows: Rows) -> None:
         cursor.execute("ALTER TABLE memories ADD PRIMARY KEY (id)")
         cursor.execute("CREATE INDEX ON memories USING hnsw (embedding halfvec_ip_ops)")
         # With a label's vectors side by side in the index, a filtered search is 3 times faster.
-        cursor.execute("CREATE INDEX ON memories (label) INCLUDE (id, embedding)")
+        cursor.execute("CREATE INDEX by_label ON memories (label) INCLUDE (id, embedding)")
         cursor.execute("ANALYZE memories")

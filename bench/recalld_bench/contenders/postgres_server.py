@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server with pgvector, tuned for one client and a table in memory."""
+"""A throwaway PostgreSQL server with pgvector, tuned for a table in memory."""
 
 import os
 import pwd
@@ -33,13 +33,18 @@ _SETTINGS = {
     "jit": "off",
     "max_parallel_workers_per_gather": 0,
     "plan_cache_mode": "force_generic_plan",
+    # A write is acknowledged only once it is on disk, and no checkpoint falls due among the writes.
+    "synchronous_commit": "on",
+    "max_wal_size": "8GB",
+    "checkpoint_timeout": "1h",
     # It would start in the middle of the timed searches.
     "autovacuum": "off",
 }
 
 
 @contextmanager
-def postgres_with_pgvector() -> Iterator[psycopg.Connection[Any]]:
+def postgres_with_pgvector() -> Iterator[str]:
+    """Gives the server's address, for `open_cursor`."""
     postgres = find_program("postgres").resolve()
     port, password = free_port(), secrets.token_hex()
     command: list[str | Path] = [postgres, "-D", _DATA, "-p", str(port)]
@@ -58,8 +63,18 @@ def postgres_with_pgvector() -> Iterator[psycopg.Connection[Any]]:
                 connection.execute("CREATE EXTENSION vector")
             except psycopg.NotSupportedError as error:
                 raise MissingRequirementError(f"{postgres} has no pgvector extension") from error
-            register_vector(connection)
-            yield connection
+            yield address
+
+
+@contextmanager
+def open_cursor(address: str, *settings: str) -> Iterator[psycopg.Cursor[Any]]:
+    """A session in which each statement is a transaction."""
+    with psycopg.connect(address, autocommit=True) as connection:
+        register_vector(connection)
+        for setting in settings:
+            connection.execute(setting)
+        with connection.cursor(binary=True) as cursor:
+            yield cursor
 
 
 def _hand_over(folder: Path) -> dict[str, Any]:

@@ -1,34 +1,32 @@
 """recalld through its public API, at its default recall target. The sweep has nothing to tune."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 import recalld
-from recalld.client.calls import recalls
-from recalld.client.embedded import EmbeddedTransport
-from recalld.embedding import open_embedder
-from recalld.model.clock import SECOND, system_clock
-from recalld.recall.nearest import nearest
-from recalld.recall.plan import plan_for
 from recalld.server.process import spawn
-from recalld.service import Service
 from recalld_bench.contender import (
     Answer,
     Contender,
     IndexSize,
-    Search,
+    Job,
     Setting,
+    Writing,
+    one_by_one,
     scratch_folder,
     seconds_taken,
 )
-from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
+from recalld_bench.workload import DECAY_FLOOR, K, Kind, NewRow, Query, Rows, Traffic
 
 TEAM = "bench"
+_DEFAULT = "default"
 
 
 @contextmanager
@@ -42,37 +40,21 @@ def open_grpc(rows: Rows) -> Iterator[Contender]:
     with (
         scratch_folder() as folder,
         spawn(Path(folder)) as server,
-        recalld.connect(server.address) as db,
+        _connect(server.address) as team,
     ):
-        yield _contender(db.team(TEAM), rows)
-
-
-@contextmanager
-def open_index(rows: Rows) -> Iterator[Contender]:
-    """The search beneath the service, ids only: the part that FAISS does too."""
-    with scratch_folder() as folder:
-        service = Service(Path(folder), open_embedder(), system_clock)
-        with recalld.Client(EmbeddedTransport(service)) as db:
-            load_and_index(db.team(TEAM), arrow_table(rows))
-            view = service.node.team(TEAM).index.view
-            request = recalls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
-            plan = plan_for(request, system_clock())
-
-            def search(query: Query, **changes: Any) -> Answer:
-                return Answer(
-                    nearest(view, plan._replace(vector=query.vector, **changes))["serial"][:K] - 1
-                )
-
-            def decayed(query: Query) -> Answer:
-                decays = np.empty_like(plan.decays)
-                decays[:] = 1 / (query.half_life.total_seconds() * SECOND), DECAY_FLOOR
-                return search(query, decays=decays, now=int(query.now.timestamp() * SECOND))
-
-            searches: dict[Kind, Search] = {
-                Kind.PLAIN: search,
-                Kind.DECAYED: decayed,
-            }
-            yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})
+        job = partial(Job, _DEFAULT, partial(_connect, server.address))
+        jobs = {
+            Kind.PLAIN: {Traffic.BATCHED: [job(_recall_plain_batch)]},
+            Kind.DECAYED: {Traffic.CONCURRENT: [job(one_by_one(partial(_recall, Kind.DECAYED)))]},
+        }
+        yield replace(
+            _contender(team, rows),
+            ladders={
+                kind: [[replace(default_setting(team, kind), jobs=jobs.get(kind, {}))]]
+                for kind in Kind
+            },
+            writing=Writing(job(_remember), partial(_settle_and_count, team)),
+        )
 
 
 def arrow_table(rows: Rows) -> pa.Table:
@@ -93,20 +75,51 @@ def load_and_index(team: recalld.Team, table: pa.Table) -> None:
 
 
 def default_setting(team: recalld.Team, kind: Kind) -> Setting:
+    return Setting(_DEFAULT, partial(_recall, kind, team))
+
+
+def _recall(kind: Kind, team: recalld.Team, query: Query) -> Answer:
     filtered, decayed = kind is Kind.FILTERED, kind is Kind.DECAYED
+    hits = team.recall(
+        vector=query.vector,
+        k=K,
+        where={"metadata.label": query.label} if filtered else None,
+        decay=recalld.Decay(half_life=query.half_life, floor=DECAY_FLOOR) if decayed else False,
+        now=query.now if decayed else None,
+        cache=False,
+    )
+    return _answer(hits)
 
-    def search(query: Query) -> Answer:
-        hits = team.recall(
-            vector=query.vector,
-            k=K,
-            where={"metadata.label": query.label} if filtered else None,
-            decay=recalld.Decay(half_life=query.half_life, floor=DECAY_FLOOR) if decayed else False,
-            now=query.now if decayed else None,
-            cache=False,
+
+def _recall_plain_batch(team: recalld.Team, queries: Sequence[Query]) -> list[Answer]:
+    vectors = [query.vector for query in queries]
+    return list(map(_answer, team.recall_batch(vectors, k=K, decay=False, cache=False)))
+
+
+def _answer(hits: list[recalld.Hit]) -> Answer:
+    return Answer([hit.id for hit in hits], [hit.text for hit in hits])
+
+
+def _remember(team: recalld.Team, rows: Sequence[NewRow]) -> None:
+    for row in rows:
+        team.remember(
+            row.text,
+            id=str(row.id),
+            vector=row.vector,
+            observed_at=datetime.fromtimestamp(row.observed_at, UTC),
+            metadata={"label": row.label},
         )
-        return Answer([hit.id for hit in hits], [hit.text for hit in hits])
 
-    return Setting("default", search)
+
+def _settle_and_count(team: recalld.Team) -> int:
+    team.optimize()
+    return team.count()
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[recalld.Team]:
+    with recalld.connect(address) as db:
+        yield db.team(TEAM)
 
 
 def _contender(team: recalld.Team, rows: Rows) -> Contender:

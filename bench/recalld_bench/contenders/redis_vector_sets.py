@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,18 +16,24 @@ import redis
 from recalld_bench.contender import (
     Answer,
     Contender,
+    Job,
     Setting,
     efforts,
     fetch_counts,
+    one_by_one,
     scratch_folder,
     seconds_taken,
 )
 from recalld_bench.contenders.servers import LOOPBACK, find_program, free_port, running
 from recalld_bench.errors import MissingRequirementError
-from recalld_bench.workload import K, Kind, Query, Rows, rescore
+from recalld_bench.workload import Floats, K, Kind, Query, Rows, Traffic, rescore
 
 _SET = "memories"
 _LOAD_BATCH = 500
+# With one client, handing a search to a thread only adds latency.
+_NO_THREAD = "NOTHREAD"
+
+Command = tuple[object, ...]
 
 
 class _Client:
@@ -37,15 +43,23 @@ class _Client:
         connection_type: Any = redis.Connection  # It has no type annotations.
         self._connection = connection_type(LOOPBACK, port, protocol=3, socket_timeout=None)
         self._connection.connect()
+        self.port = port
 
     def call(self, *command: object) -> Any:
         self._connection.send_command(*command)
         return self._connection.read_response()
 
-    def pipeline(self, commands: list[tuple[object, ...]]) -> None:
+    def pipeline(self, commands: list[Command]) -> Iterator[Any]:
+        """Send them all now. The caller must read every reply."""
         self._connection.send_packed_command(self._connection.pack_commands(commands))
-        for _ in commands:
-            self._connection.read_response()
+        return (self._connection.read_response() for _ in commands)
+
+    def close(self) -> None:
+        self._connection.disconnect()
+
+
+def _connect(port: int) -> AbstractContextManager[_Client]:
+    return closing(_Client(port))
 
 
 @contextmanager
@@ -86,7 +100,7 @@ def _load(port: int, rows: Rows) -> None:
         for start in range(0, len(share), _LOAD_BATCH):
             batch = share[start : start + _LOAD_BATCH]
             texts = ("MSET", *(part for row in batch for part in (row, rows.texts[row])))
-            client.pipeline([texts, *(_add_command(rows, row) for row in batch)])
+            list(client.pipeline([texts, *(_add_command(rows, row) for row in batch)]))
         # Returns once this connection's writes are fsynced.
         client.call("WAITAOF", 1, 0, 0)
 
@@ -94,44 +108,65 @@ def _load(port: int, rows: Rows) -> None:
         list(pool.map(write_share, range(writers)))
 
 
-def _add_command(rows: Rows, row: int) -> tuple[object, ...]:
+def _add_command(rows: Rows, row: int) -> Command:
     # The label comes first because a filter parses the attributes only as far as it must.
     attributes = json.dumps({"label": int(rows.labels[row]), "text": rows.texts[row]})
     vector = rows.vectors[row].tobytes()
     return ("VADD", _SET, "FP32", vector, row, "CAS", "SETATTR", attributes)
 
 
-def _similar(client: _Client, query: Query, *options: object) -> Any:
-    # With one client, handing the search to a thread only adds latency.
-    return client.call("VSIM", _SET, "FP32", query.vector.tobytes(), "NOTHREAD", *options)
+def _similar(query: Query, *options: object) -> Command:
+    return ("VSIM", _SET, "FP32", query.vector.tobytes(), *options)
 
 
-def _nearest(client: _Client, query: Query, *options: object) -> Answer:
+def _nearest(query: Query, *options: object) -> Command:
     # Texts in the attributes save a round trip, which costs more than parsing them does.
-    hits = _similar(client, query, "WITHATTRIBS", "COUNT", K, *options)
+    return _similar(query, _NO_THREAD, "WITHATTRIBS", "COUNT", K, *options)
+
+
+def _answer(hits: dict[bytes, bytes]) -> Answer:
     attributes = json.loads(b"[%b]" % b",".join(hits.values()))
     return Answer(hits, [each["text"] for each in attributes])
 
 
 def _plain(client: _Client, ef: int) -> Setting:
-    return Setting(f"EF={ef}", lambda query: _nearest(client, query, "EF", ef))
+    def search(query: Query) -> Answer:
+        return _answer(client.call(*_nearest(query, "EF", ef)))
+
+    job = Job(f"EF={ef} pipelined", partial(_connect, client.port), partial(_pipelined, ef))
+    return Setting(f"EF={ef}", search, jobs={Traffic.BATCHED: [job]})
+
+
+def _pipelined(ef: int, client: _Client, queries: Sequence[Query]) -> list[Answer]:
+    # Each reply is parsed while the server works on the next.
+    return list(map(_answer, client.pipeline([_nearest(query, "EF", ef) for query in queries])))
 
 
 def _filtered(client: _Client, ef: int, limit: int) -> Setting:
     def search(query: Query) -> Answer:
-        where = f".label=={query.label}"
-        return _nearest(client, query, "EF", ef, "FILTER", where, "FILTER-EF", limit)
+        options = "EF", ef, "FILTER", f".label=={query.label}", "FILTER-EF", limit
+        return _answer(client.call(*_nearest(query, *options)))
 
     return Setting(f"EF={ef} FILTER-EF={limit}", search)
 
 
 def _decayed(client: _Client, rows: Rows, fetch: int) -> Setting:
-    def search(query: Query) -> Answer:
-        hits = _similar(client, query, "WITHSCORES", "COUNT", fetch, "EF", fetch)
-        ids = np.fromiter(map(int, hits), np.int64, len(hits))
-        # Redis maps cosines from [-1, 1] to [0, 1].
-        cosines = 2 * np.fromiter(hits.values(), np.float64, len(hits)) - 1
-        best = rescore(rows.observed_at, query, ids, cosines).tolist()
-        return Answer(best, [text.decode() for text in client.call("MGET", *best)])
+    options = "WITHSCORES", "COUNT", fetch, "EF", fetch
+    threaded = partial(_rescored, rows.observed_at, options)
+    direct = partial(_rescored, rows.observed_at, (_NO_THREAD, *options))
+    connect = partial(_connect, client.port)
+    # With many clients, threads let it use every core. Whether that pays depends on the machine.
+    jobs = [
+        Job(f"fetch={fetch} {_NO_THREAD}", connect, one_by_one(direct)),
+        Job(f"fetch={fetch} threaded", connect, one_by_one(threaded)),
+    ]
+    return Setting(f"fetch={fetch}", partial(direct, client), jobs={Traffic.CONCURRENT: jobs})
 
-    return Setting(f"fetch={fetch}", search)
+
+def _rescored(observed_at: Floats, options: Command, client: _Client, query: Query) -> Answer:
+    hits = client.call(*_similar(query, *options))
+    ids = np.fromiter(map(int, hits), np.int64, len(hits))
+    # Redis maps cosines from [-1, 1] to [0, 1].
+    cosines = 2 * np.fromiter(hits.values(), np.float64, len(hits)) - 1
+    best = rescore(observed_at, query, ids, cosines).tolist()
+    return Answer(best, [text.decode() for text in client.call("MGET", *best)])

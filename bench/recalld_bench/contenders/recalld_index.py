@@ -1,0 +1,49 @@
+"""The search beneath recalld's service, ids only: the part that FAISS does too."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import recalld
+from recalld.client import calls
+from recalld.client.embedded import EmbeddedTransport
+from recalld.embedding import open_embedder
+from recalld.index.view import View
+from recalld.model.clock import SECOND, system_clock
+from recalld.node.service import Service
+from recalld.recall.nearest import nearest
+from recalld.recall.plan import plan_for
+from recalld_bench.contender import Answer, Contender, Search, Setting, scratch_folder
+from recalld_bench.contenders.recalld_engine import TEAM, arrow_table, load_and_index
+from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
+
+
+@contextmanager
+def open_index(rows: Rows) -> Iterator[Contender]:
+    with loaded_view(rows) as view:
+        request = calls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
+        plan = plan_for(request, system_clock())
+
+        def search(query: Query, **changes: Any) -> Answer:
+            found = nearest(view, plan._replace(vector=query.vector, **changes))
+            return Answer(found["serial"][:K] - 1)
+
+        def decayed(query: Query) -> Answer:
+            decays = np.empty_like(plan.decays)
+            decays[:] = 1 / (query.half_life.total_seconds() * SECOND), DECAY_FLOOR
+            return search(query, decays=decays, now=int(query.now.timestamp() * SECOND))
+
+        searches: dict[Kind, Search] = {Kind.PLAIN: search, Kind.DECAYED: decayed}
+        yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})
+
+
+@contextmanager
+def loaded_view(rows: Rows) -> Iterator[View]:
+    with scratch_folder() as folder:
+        service = Service(Path(folder), open_embedder(), system_clock)
+        with recalld.Client(EmbeddedTransport(service)) as db:
+            load_and_index(db.team(TEAM), arrow_table(rows))
+            yield service.node.team(TEAM).index.view
