@@ -4,13 +4,17 @@ LOCK := requirements.lock
 INSTALL := $(BIN)/python -m pip install --quiet --constraint $(LOCK)
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto proto/recalld/v1/*.proto
 
-.PHONY: run test lint generate lock
+.PHONY: run test bench lint generate lock
 
 run: .venv/has-recalld
 	$(BIN)/recalld demo
 
 test: .venv/has-dev
 	$(BIN)/pytest
+
+# pytest's options go in ARGS, as in `make bench ARGS='--rows 100000 -k search'`.
+bench: .venv/has-dev
+	$(BIN)/pytest bench/suites $(ARGS)
 
 # mypy checks the benchmarks' adapters against the peers' own types.
 lint: .venv/has-dev .venv/has-peers
