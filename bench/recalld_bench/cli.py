@@ -31,6 +31,9 @@ def peers(
         list[str] | None,
         typer.Option(metavar="NAME", help="Only contenders whose name has this in it. Repeatable."),
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write peers.json and peers.svg here.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare recalld with FAISS, Qdrant, Redis, pgvector, Chroma and LanceDB at equal recall."""
@@ -45,11 +48,18 @@ def peers(
         entries = roster.select(only or [])
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--only") from error
+    try:
+        if out:
+            out.mkdir(parents=True, exist_ok=True)  # Now, and not after minutes of work.
+    except OSError as error:
+        raise typer.BadParameter(f"{out}: {error.strerror}", param_hint="--out") from error
     result = run_peers(entries, make_workload(_corpus(), rows, _present()), _announce)
     if as_json:
         typer.echo(report.as_json(result, peer_targets(result)))
     else:
         report.print_peers(Console(highlight=False), result, peer_targets(result))
+    if out:
+        report.save_peers(out, result, peer_targets(result))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, astuple
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -10,6 +11,7 @@ from rich.text import Text
 
 from recalld_bench.measure import Latency, Measurement
 from recalld_bench.results import HybridResult, PeersResult, QualityResult, ScaleResult
+from recalld_bench.roster import LANCEDB_HNSW, LANCEDB_RABITQ
 from recalld_bench.targets import Target
 from recalld_bench.workload import RECALL_TARGET, K, Kind, Traffic
 
@@ -18,6 +20,14 @@ _VERDICT_STYLES = {"met": "green", "missed": "red", "recall too low": "red", "no
 
 def as_json(result: PeersResult | ScaleResult | HybridResult, targets: list[Target]) -> str:
     return json.dumps({**asdict(result), "targets": [asdict(each) for each in targets]}, indent=2)
+
+
+def save_peers(folder: Path, result: PeersResult, targets: list[Target]) -> None:
+    from recalld_bench.peers_plot import save_plot  # Matplotlib is slow to import.
+
+    (folder / "peers.json").write_text(as_json(result, targets) + "\n")
+    if result.contenders:
+        save_plot(result, folder / "peers.svg")
 
 
 def quality_as_json(results: list[QualityResult]) -> str:
@@ -50,7 +60,10 @@ def print_peers(console: Console, result: PeersResult, targets: list[Target]) ->
             f"recalld's index takes {size.codes:.0f} bytes a vector for codes, and "
             f"{size.all_columns:.0f} with every column. Float32 takes {size.float32}."
         )
-    console.print("A bare index returns ids only and is not durable. The others return texts.\n")
+    console.print("A bare index returns ids only and is not durable. The others return texts.")
+    if result.contenders.keys() & {LANCEDB_HNSW, LANCEDB_RABITQ}:
+        console.print("LanceDB does not sync its load to disk.")
+    console.print()
     _print_targets(console, targets)
     for name, reason in result.skipped.items():
         console.print(f"Skipped {name}: {reason}", style="yellow", markup=False)

@@ -21,6 +21,14 @@ PGVECTOR = "pgvector"
 CHROMA = "Chroma"
 LANCEDB_HNSW, LANCEDB_RABITQ = "LanceDB HNSW", "LanceDB RaBitQ"
 
+OURS = (INDEX_ALONE, EMBEDDED, GRPC)
+# Contenders that do the same work for a search.
+LEAGUES = {
+    "Index alone, ids": (INDEX_ALONE, *FAISS_INDEXES),
+    "In-process": (EMBEDDED, QDRANT, LANCEDB_HNSW, LANCEDB_RABITQ),
+    "Servers": (GRPC, REDIS, PGVECTOR, CHROMA),
+}
+
 _CLIENTS = "in a clone of recalld, run `pip install '.[peers]'`"
 _LANCEDB = "in a clone of recalld, run `pip install '.[lancedb]'`"
 

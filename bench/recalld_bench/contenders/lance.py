@@ -1,7 +1,7 @@
 """LanceDB in this process. It sends no telemetry: its metrics go only to a meter that it is given.
 
-Of its indexes, HNSW over 8-bit codes finds ten neighbours soonest, and RaBitQ lists find hundreds.
-Refining from the original vectors costs either more than a wider search does.
+HNSW over 8-bit codes finds ten neighbours soonest; for hundreds, RaBitQ lists can beat it.
+With both, refining from the original vectors costs more than a wider search does.
 """
 
 import math
