@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recalld_bench.errors import BadFileError, MissingRequirementError
+from recalld_bench.load import commands as load_commands
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from recalld_bench.corpus import Corpus
 
 app = typer.Typer(help="Measure recalld on this machine.", no_args_is_help=True)
+app.add_typer(load_commands.app)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 GlossCount = Annotated[

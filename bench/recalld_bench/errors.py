@@ -6,4 +6,4 @@ class MissingRequirementError(Exception):
 
 
 class BadFileError(Exception):
-    """A labelled set cannot be scored. The message gives the file, the line and the cause."""
+    """A user's file cannot be used. The message gives the file, the place in it and the cause."""
