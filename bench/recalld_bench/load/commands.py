@@ -11,11 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recalld.cli.groups import with_option_groups
-from recalld.cli.output import AsJson, note
 from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load.interrupts import endings_raised
-from recalld_bench.load.units import parse_bytes, parse_seconds, parse_share
+from recalld_bench.load.units import parse_bytes, parse_duration, parse_share, show_text
 
 if TYPE_CHECKING:
     from recalld_bench.load.findings import Report
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _MISSED, _FAILED = 1, 2
-_LONGEST_TIMEOUT = 600
 
 
 def _option(
@@ -38,7 +35,7 @@ def _option(
             raise typer.BadParameter(str(error)) from None
         if not (least <= value <= most and math.isfinite(value)):
             bounds = f"from {least:g} to {most:g}" if most < math.inf else f"at least {least:g}"
-            raise typer.BadParameter(f"it must be {bounds}{' s' * (parse is parse_seconds)}.")
+            raise typer.BadParameter(f"it must be {bounds}{' s' * (parse is parse_duration)}.")
         return value
 
     return typer.Option(parser=parser, metavar=metavar, help=help)
@@ -49,7 +46,7 @@ def _rate_option(help: str) -> Any:
 
 
 def _time_option(help: str, least: float, most: float = math.inf) -> Any:
-    return _option(parse_seconds, "TIME", help, least, most)
+    return _option(parse_duration, "TIME", help, least, most)
 
 
 def _typed(default: str) -> Any:
@@ -57,7 +54,9 @@ def _typed(default: str) -> Any:
     return default
 
 
-_FIRST_RATE = _typed("200")
+_FIRST_RATE, _DURATION, _WARM_UP, _TIMEOUT = map(_typed, ("200", "10s", "2s", "2s"))
+_STREAMS = 32
+
 Workload = Annotated[
     str,
     typer.Argument(
@@ -72,32 +71,33 @@ _SLO = typer.Option(
     metavar="OBJECTIVE",
     help="Such as p99=5ms, write.p99=20ms, recall=0.95 or failures=0.1%. Repeatable.",
 )
+Duration = Annotated[float, _time_option("How long a rate is measured.", 0.1)]
+WarmUp = Annotated[float, _time_option("Unmeasured traffic before that.", 0)]
+Timeout = Annotated[float, _time_option("For a request, from when it is due.", 0.001, 600)]
+Streams = Annotated[int, typer.Option(min=1, metavar="N", help="The most requests in flight.")]
+Server = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="A server to load. Default: start one.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a workload's key. Repeatable."),
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write report.json and report.html here.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
 
 @dataclass(frozen=True)
 class Options:
-    duration: Annotated[float, _time_option("How long a rate is measured.", 0.1)] = _typed("10s")
-    warm_up: Annotated[float, _time_option("Unmeasured traffic before that.", 0)] = _typed("2s")
-    timeout: Annotated[
-        float, _time_option("For a request, from when it is due.", 0.001, _LONGEST_TIMEOUT)
-    ] = _typed("2s")
-    streams: Annotated[
-        int, typer.Option(min=1, max=1_000, metavar="N", help="The most requests in flight.")
-    ] = 32
-    server: Annotated[
-        str | None,
-        typer.Option(
-            metavar="HOST:PORT", help="A server to load. Default: start one, and remove it."
-        ),
-    ] = None
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a workload's key. Repeatable."),
-    ] = None
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write report.json and report.html here.")
-    ] = None
-    as_json: AsJson = False
+    duration: float
+    warm_up: float
+    timeout: float
+    streams: int
+    server: str | None
+    settings: list[str] | None
+    out: Path | None
+    as_json: bool
 
     def study(self, workload: str, rate: float) -> "Study":
         from recalld_bench.load.spec import read_spec
@@ -109,7 +109,7 @@ class Options:
             self.out.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=self.out).close()
         pace = Pace(rate, self.duration, self.warm_up, self.timeout, self.streams)
-        return Study(spec, self.server, pace, bool(self.out), lambda step: note(f"{step}..."))
+        return Study(spec, self.server, pace, bool(self.out), lambda step: _note(f"{step}..."))
 
     def deliver(self, report: "Report", slo: "Slo | None" = None) -> None:
         from recalld_bench.load import tables
@@ -122,7 +122,7 @@ class Options:
             (self.out / "report.json").write_text(document + "\n")
             page = render_page(report, slo.read_limits_ms() if slo else {})
             (self.out / "report.html").write_text(page, "utf-8", "backslashreplace")
-            note(f"Wrote report.json and report.html in {self.out}")
+            _note(f"Wrote report.json and report.html in {self.out}")
         if self.as_json:
             typer.echo(document)
         else:
@@ -134,15 +134,22 @@ class Options:
 
 
 @app.command()
-@with_option_groups
 def load(
     *,
     workload: Workload = "team",
     rate: Rate = _FIRST_RATE,
     objectives: Annotated[list[str] | None, _SLO] = None,
-    options: Options,
+    duration: Duration = _DURATION,
+    warm_up: WarmUp = _WARM_UP,
+    timeout: Timeout = _TIMEOUT,
+    streams: Streams = _STREAMS,
+    server: Server = None,
+    settings: Settings = None,
+    out: Out = None,
+    as_json: AsJson = False,
 ) -> None:
     """Measure latency and recall at a rate. Exits with 1 if an SLO is missed."""
+    options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         study = options.study(workload, rate)
         slo = _slo(objectives or [], study)
@@ -150,7 +157,6 @@ def load(
 
 
 @app.command()
-@with_option_groups
 def capacity(
     *,
     workload: Workload = "team",
@@ -168,13 +174,21 @@ def capacity(
         typer.Option(min=1, metavar="N", help="Memories in each. Default: the workload's."),
     ] = None,
     node_ram: Annotated[float, _option(parse_bytes, "SIZE", "Of each node.", 1)] = _typed("16GB"),
-    options: Options,
+    duration: Duration = _DURATION,
+    warm_up: WarmUp = _WARM_UP,
+    timeout: Timeout = _TIMEOUT,
+    streams: Streams = _STREAMS,
+    server: Server = None,
+    settings: Settings = None,
+    out: Out = None,
+    as_json: AsJson = False,
 ) -> None:
     """Find the highest rate that holds an SLO, and size a fleet. Exits with 1 if none holds."""
     from recalld_bench.load.fleet import Demand
 
     if fleet_rate is None and (fleet_teams or fleet_memories):
         raise typer.BadParameter("a fleet needs its rate too.", param_hint="--fleet-rate")
+    options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         study = options.study(workload, start_rate)
         slo = _slo(objectives, study)
@@ -184,11 +198,21 @@ def capacity(
 
 
 @app.command()
-@with_option_groups
 def ablation(
-    *, workload: Workload = "ten-agents", rate: Rate = _FIRST_RATE, options: Options
+    *,
+    workload: Workload = "ten-agents",
+    rate: Rate = _FIRST_RATE,
+    duration: Duration = _DURATION,
+    warm_up: WarmUp = _WARM_UP,
+    timeout: Timeout = _TIMEOUT,
+    streams: Streams = _STREAMS,
+    server: Server = None,
+    settings: Settings = None,
+    out: Out = None,
+    as_json: AsJson = False,
 ) -> None:
     """From one shared store, add a store for each team, variable-length codes, then caches."""
+    options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         options.deliver(options.study(workload, rate).ablation())
 
@@ -231,11 +255,15 @@ def _slo(objectives: list[str], study: "Study") -> "Slo":
         raise typer.BadParameter(str(error), param_hint="--slo") from None
 
 
+def _note(message: str) -> None:
+    typer.echo(show_text(message), err=True)
+
+
 @contextmanager
 def _ending_cleanly() -> Iterator[None]:
     try:
         with endings_raised():
             yield
     except (BadFileError, MissingRequirementError) as error:
-        note(f"recalld: {error}")
+        _note(f"recalld: {error}")
         raise typer.Exit(_FAILED) from None

@@ -15,9 +15,15 @@ Model = TypeVar("Model", bound=BaseModel)
 _FAULTS_SHOWN = 3
 
 
-def read_document(path: Path, parse: Callable[[str], Any], language: str) -> Any:
+def number(written: str) -> float:
+    """1e6 and 10.0 are whole numbers too."""
+    value = float(written)
+    return int(value) if value.is_integer() else value
+
+
+def read_document(path: Path, parse: Callable[..., Any], language: str) -> Any:
     try:
-        return parse(path.read_text("utf-8-sig"))
+        return parse(path.read_text("utf-8-sig"), parse_float=number)
     except OSError as error:
         raise BadFileError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -20,14 +20,14 @@ from typing import Any
 
 import grpc
 
+from recalld import UnavailableError
 from recalld.model import wire
-from recalld.model.errors import UnavailableError
 from recalld.v1.recalld_pb2 import Answer, Call
 
 OK: int = grpc.StatusCode.OK.value[0]
 TIMED_OUT: int = grpc.StatusCode.DEADLINE_EXCEEDED.value[0]
 
-_CHANNEL_OPTIONS = [
+CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", -1),
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
@@ -151,7 +151,7 @@ class _Run:
 
     async def play(self) -> Log:
         orders = self._orders
-        async with grpc.aio.insecure_channel(orders.address, _CHANNEL_OPTIONS) as channel:
+        async with grpc.aio.insecure_channel(orders.address, CHANNEL_OPTIONS) as channel:
             exchange: Any = channel.stream_stream(wire.METHODS["Exchange"].path)
             streams = [_Stream(exchange) for _ in range(orders.streams)]
             watch = asyncio.create_task(self._cancel_overdue(streams))

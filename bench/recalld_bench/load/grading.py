@@ -3,15 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from typing import Any
 
+import grpc
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.client.grpc_blocking import GrpcTransport
-from recalld.v1.recalld_pb2 import RecallResponse
+from recalld.model import wire
+from recalld.v1.recalld_pb2 import RecallRequest, RecallResponse
 from recalld_bench.load.findings import Recall
-from recalld_bench.load.generator import OK, Log
+from recalld_bench.load.generator import CHANNEL_OPTIONS, OK, Log
 from recalld_bench.load.population import DAY_SECONDS, NONE, Memories
 from recalld_bench.load.spec import Spec
 from recalld_bench.load.traffic import Question, Traffic
@@ -60,7 +61,7 @@ def _by_brute_force(traffic: Traffic, log: Log) -> Iterator[float]:
             asked, _scores(spec, stored, questions), _scores(spec, written, questions), strict=True
         ):
             scores, seen = np.concatenate([old, new[ours]]), certain_from <= log.sent[request]
-            ids = _ids(RecallResponse.FromString(log.responses[request]))
+            ids = _ids(log.responses[request])
             hits = [places[id_] for id_ in ids if id_ in places]
             seen[hits] = True
             candidates = scores[seen & np.isfinite(scores)]
@@ -89,14 +90,23 @@ def _scores(
 
 def _by_asking(traffic: Traffic, log: Log, address: str) -> Iterator[float]:
     """Only the server can rank a text. Once it is quiet, it answers each again, and exactly."""
-    with closing(GrpcTransport(address, _EXACT_SECONDS)) as server:
+    with grpc.insecure_channel(address, CHANNEL_OPTIONS) as channel:
+        recall: Any = channel.unary_unary(wire.METHODS["Recall"].path)
+
+        def ask(request: RecallRequest) -> set[str]:
+            try:
+                return _ids(recall(request.SerializeToString(), timeout=_EXACT_SECONDS))
+            except grpc.RpcError as error:
+                message = f"recall could not be graded: {error.details()}"
+                raise wire.error_of(error.code().value[0], message) from None
+
         for number in log.responses:
             request = traffic.recall(traffic.question(number))
-            found = _ids(server.send("Recall", request))
+            found = ask(request)
             request.recall_target, request.no_cache = 1, True
-            if exact := _ids(server.send("Recall", request)):
+            if exact := ask(request):
                 yield len(found & exact) / len(exact)
 
 
-def _ids(response: RecallResponse) -> set[str]:
-    return {hit.memory.id for hit in response.hits}
+def _ids(response: bytes) -> set[str]:
+    return {hit.memory.id for hit in RecallResponse.FromString(response).hits}

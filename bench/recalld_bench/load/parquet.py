@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from recalld.model import limits
 from recalld_bench.corpus import Vectors
 from recalld_bench.errors import BadFileError
 from recalld_bench.load.pool import QUERY_COUNT, Pool, coined_word, normalized
@@ -89,7 +88,6 @@ def _vectors(column: Any, name: str) -> Vectors:
     lengths = lists.value_lengths().fill_null(0).to_numpy()
     _refuse(lengths == 0, "has no vector")
     _refuse(lengths != lengths[0], f"has a vector of another length than row 0's {lengths[0]}")
-    _refuse(lengths > limits.DIMENSION, f"has more than {limits.DIMENSION:,} dimensions")
     values = lists.flatten().to_numpy(zero_copy_only=False).reshape(len(lists), -1)
     with np.errstate(all="ignore"):
         vectors = normalized(values.astype(np.float32))

@@ -58,15 +58,15 @@ def _plots(report: Report, limits_ms: Mapping[str, float]) -> Iterator[Plot]:
     if timed := [(t, latency) for t in run.by_rate if (latency := t.reads or t.writes)]:
         yield Plot(
             "Latency against load",
-            f"Of {'reads' if run.trial.reads else 'writes'}. Each mark is a trial, and a hollow "
-            "one was limited by the generator. Lines join the medians.",
+            f"Of {'reads' if run.trial.reads else 'writes'}. A bar spans the trials at one rate. "
+            "At a hollow mark, the generator was itself a limit.",
             _svg(_by_load(timed, report.capacity.rate if report.capacity else 0), limits_ms),
         )
     if any(trial.recall for trial in run.by_recall_target):
         yield Plot(
             "Recall against speed",
             f"At {run.by_recall_target[0].rate:,g} requests a second. Each mark is a "
-            "recall_target, with two standard errors. Up and to the left is better.",
+            "recall_target, and its bars show its noise. Up and to the left is better.",
             _svg(_by_recall(run.by_recall_target), {}),
         )
 
@@ -91,16 +91,16 @@ def _by_percentile(latencies: Mapping[str, Latency]) -> Axes:
 
 def _by_load(timed: Sequence[tuple[Trial, Latency]], capacity: float) -> Axes:
     axes = _axes("requests a second, offered", "latency, ms")
+    groups = [list(group) for _, group in groupby(timed, lambda pair: pair[0].rate)]
+    rates = [group[0][0].rate for group in groups]
     for (name, marker), colour in zip(_MARKERS.items(), _COLOURS, strict=False):
-        medians = {
-            rate: median(latency.ms(name) for _, latency in group)
-            for rate, group in groupby(timed, lambda pair: pair[0].rate)
-        }
-        axes.plot(list(medians), list(medians.values()), color=colour)
-        axes.plot([], [], color=colour, marker=marker, label=name)
-        for trial, latency in timed:
-            face = "white" if trial.generator_is_limit else colour
-            axes.plot(trial.rate, latency.ms(name), marker, color=colour, markerfacecolor=face)
+        values = [[latency.ms(name) for _, latency in group] for group in groups]
+        medians = list(map(median, values))
+        axes.vlines(rates, list(map(min, values)), list(map(max, values)), colour, alpha=0.35)
+        axes.plot(rates, medians, color=colour, marker=marker, label=name)
+        for rate, ms, group in zip(rates, medians, groups, strict=True):
+            if any(trial.generator_is_limit for trial, _ in group):
+                axes.plot(rate, ms, marker, color=colour, markerfacecolor="white")
     if capacity:
         axes.axvline(capacity, color=_GREY, linestyle=":", label=f"capacity, {capacity:,g}/s")
     axes.set_xlim(left=0)
@@ -115,10 +115,12 @@ def _by_recall(trials: Sequence[Trial]) -> Axes:
     # Marks often lie close together, so a legend names them: labels beside them would collide.
     shades = matplotlib.colormaps["viridis"](np.linspace(0.85, 0, len(graded)))
     for (target, reads, recall), shade, marker in zip(graded, shades, "osD^v", strict=False):
+        quartiles = np.percentile(reads.percentiles["p50"].windows_ms, [25, 75])
         axes.errorbar(
             reads.ms("p50"),
             recall.mean,
             2 * recall.standard_error,
+            (quartiles[1] - quartiles[0]) / 2,
             fmt=marker,
             color=shade,
             markersize=7,
@@ -127,7 +129,7 @@ def _by_recall(trials: Sequence[Trial]) -> Axes:
         )
     times = [reads.ms("p50") for _, reads, _ in graded]
     axes.plot(times, [recall.mean for *_, recall in graded], color="#c5ccd3", zorder=1)
-    axes.set_xlim(0, max(times) * 1.1)
+    axes.set_xlim(0, axes.get_xlim()[1] * 1.05)
     lowest = min(0.95, axes.get_ylim()[0])
     axes.set_ylim(lowest, 1 + (1 - lowest) / 20)
     return axes
@@ -145,7 +147,7 @@ def _svg(axes: Axes, limits_ms: Mapping[str, float]) -> bytes:
     if axes.get_yscale() == "log":
         low, high = axes.get_ylim()
         axes.set_ylim(low / 1.2, max(high * 1.2, low * 5))  # Wide enough for several ticks.
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < low * 500 else (1,)))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < low * 2_000 else (1,)))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
         axes.yaxis.set_minor_formatter(NullFormatter())
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=5, columnspacing=1.4)

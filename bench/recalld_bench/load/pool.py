@@ -9,6 +9,7 @@ from recalld_bench.corpus import Vectors
 
 QUERY_COUNT = 1_000
 
+_QUERY_LENGTH = 2_000  # Characters. A corpus may hold whole documents, which nobody asks with.
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _ROWS_IN_A_TOPIC = 50
 _TOPIC_WORDS, _COMMON_WORDS, _VOCABULARY = 4, 8, 20_000
@@ -30,7 +31,8 @@ class Pool:
 
     @classmethod
     def split(cls, texts: list[str], vectors: Vectors, queries: int, origin: str) -> "Pool":
-        return cls(texts[queries:], vectors[queries:], texts[:queries], vectors[:queries], origin)
+        asked = [text.strip()[:_QUERY_LENGTH] for text in texts[:queries]]
+        return cls(texts[queries:], vectors[queries:], asked, vectors[:queries], origin)
 
 
 def coined_word(number: int) -> str:

@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from recalld.model import limits
 from recalld_bench.errors import BadFileError
-from recalld_bench.load.documents import checked, read_document
+from recalld_bench.load.documents import checked, number, read_document
 
 BUILT_IN, REFERENCE = "builtin", "reference"
 
@@ -23,11 +22,11 @@ Count = Annotated[int, Field(ge=1, le=1_000_000)]
 class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    name: str = "workload"
+    name: Annotated[str, Field(min_length=1)] = "workload"
     description: str = ""
 
     corpus: str = BUILT_IN
-    dimension: Annotated[int, Field(ge=2, le=limits.DIMENSION)] = 384
+    dimension: Annotated[int, Field(ge=2)] = 384
     text_column: str = "text"
     vector_column: str = "vector"
 
@@ -46,13 +45,13 @@ class Spec(BaseModel):
     repeat_pool: Count = 200
     repeat_skew: Skew = 1
 
-    k: Annotated[int, Field(ge=1, le=limits.K)] = 10
+    k: Count = 10
     half_life_days: Annotated[float, Field(ge=0.01, le=36_500)] = 30
     decay_floor: Share = 0.5
     recall_target: Annotated[float, Field(ge=0.5, le=1)] = 0.95
     cache: bool = True
 
-    shards: Annotated[int, Field(ge=1, le=limits.SHARDS)] = 1
+    shards: Count = 1
     memory_budget: Annotated[int, Field(ge=0, le=1 << 60)] = 0
     one_store: bool = False
 
@@ -69,6 +68,8 @@ def read_spec(workload: str, settings: Sequence[str] = ()) -> Spec:
             f'"{workload}" is neither a file nor a preset: {", ".join(preset_names())}.'
         )
     values = read_document(path, tomllib.loads, "TOML")
+    if not values:
+        raise BadFileError(f"{path} is empty. Give it a key, such as memories = 5000.")
     spec = checked(Spec, {"name": path.stem} | values, workload)
     if spec.corpus not in (BUILT_IN, REFERENCE):
         spec = spec.model_copy(update={"corpus": str(path.parent / Path(spec.corpus).expanduser())})
@@ -82,6 +83,6 @@ def _setting(typed: str) -> tuple[str, Any]:
     if key in Spec.model_fields and Spec.model_fields[key].annotation is str:
         return key, value
     try:
-        return key, tomllib.loads(f"value = {value}")["value"]
+        return key, tomllib.loads(f"value = {value}", parse_float=number)["value"]
     except tomllib.TOMLDecodeError:
         return key, value  # A bare word, whose quotes the shell would have taken.

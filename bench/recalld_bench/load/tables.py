@@ -46,7 +46,9 @@ def headline(report: Report) -> str:
         return f"At {trial.rate:,g} requests a second, every request failed."
     p95, p99 = (show_ms(latency.ms(each)) for each in ("p95", "p99"))
     recall = f", with a recall of {_recall(trial)}" if trial.recall else ""
-    return f"At {trial.rate:,g} requests a second, p95 is {p95} ms and p99 is {p99} ms{recall}."
+    failed = f" {trial.failures:,} of {trial.requests:,} failed." if trial.failures else ""
+    figures = f"p95 is {p95} ms and p99 is {p99} ms{recall}"
+    return f"At {trial.rate:,g} requests a second, {figures}.{failed}"
 
 
 def warnings(report: Report) -> Iterator[str]:

@@ -26,7 +26,6 @@ TEAM_PREFIX = "recalld-bench-"
 
 # A few seconds' work, which is how long Ctrl-C may have to wait.
 _ROWS_IN_A_LOAD, _TEXTS_IN_A_LOAD = 25_000, 2_000
-_FIRST_QUERY_LENGTH = 1_000
 
 Announce = Callable[[str], None]
 
@@ -118,7 +117,7 @@ class Testbed:
         """Measure a server on this machine that has just started. It opens every team."""
         self._process = psutil.Process(pid)
         pool, send = self._population.pool, self.spec.send
-        text = None if send == "vector" else pool.query_texts[0][:_FIRST_QUERY_LENGTH]
+        text = None if send == "vector" else pool.query_texts[0]
         vector = None if send == "text" else pool.query_vectors[0]
         seconds = [
             seconds_taken(partial(self._db.team(name).recall, text, vector=vector, k=self.spec.k))

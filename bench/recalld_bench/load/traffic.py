@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recalld.model import limits
 from recalld.v1 import recalld_pb2 as pb
 from recalld_bench.corpus import Vectors
 from recalld_bench.load.pool import coined_word, normalized, zipf_shares
@@ -77,7 +76,7 @@ class Questions:
         """A pool has few queries. Each later lap alters them, or a cache would know them all."""
         pool, (number, team, user, label) = self._population.pool, drawn.tolist()
         lap, row = divmod(number, len(pool.query_texts))
-        text = pool.query_texts[row][: limits.QUERY_LENGTH // 2]
+        text = pool.query_texts[row]
         vector = pool.query_vectors[row]
         if lap:
             cycles, jitter = divmod(lap, _JITTERS)

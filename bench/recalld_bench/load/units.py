@@ -1,4 +1,4 @@
-"""Times and sizes, as people type and read them."""
+"""Times, sizes and text, as people type and read them."""
 
 import re
 
@@ -6,8 +6,14 @@ _SECONDS = {"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.
 _BYTES = {"mb": 1e6, "gb": 1e9, "tb": 1e12, "mib": 2.0**20, "gib": 2.0**30, "tib": 2.0**40}
 
 
+def parse_duration(typed: str) -> float:
+    """A bare number is seconds."""
+    return _quantity(typed, _SECONDS | {"": 1}, "a time such as 30s or 2m")
+
+
 def parse_seconds(typed: str) -> float:
-    return _quantity(typed, _SECONDS, "a time such as 500us, 5ms, 30s or 2m")
+    """The unit is required: a bare 5 could as well be milliseconds."""
+    return _quantity(typed, _SECONDS, "a time such as 500us, 5ms or 1s")
 
 
 def parse_bytes(typed: str) -> float:
@@ -29,6 +35,11 @@ def show_bytes(size: float) -> str:
         if size >= scale:
             return f"{size / scale:,.1f} {unit}"
     return f"{size:.0f} B"
+
+
+def show_text(text: str) -> str:
+    """With whatever a terminal would act on spelled out."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def _quantity(typed: str, units: dict[str, float], example: str) -> float:

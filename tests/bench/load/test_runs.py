@@ -23,7 +23,7 @@ from recalld_bench.load.traffic import Pace
 from tests.harness import PATIENCE
 
 SMALL = {"teams": 2, "memories": 200, "dimension": 16, "users": 2, "writes": 0.3, "filtered": 0.3}
-BRIEF = ["--duration=0.2s", "--warm-up=0s", "--timeout=60s", "--streams=4"]
+BRIEF = ["--duration=0.2s", "--warm-up=0", "--timeout=60s", "--streams=4"]
 BRIEF += [f"--set={key}={value}" for key, value in SMALL.items()]
 PACE = Pace(rate=200, duration=0.2, warm_up=0, timeout=60, streams=4)
 USERS_TEAM = f"{TEAM_PREFIX}0"
@@ -123,7 +123,7 @@ def test_teams_are_removed_when_the_load_fails(bench, server, monkeypatch):
     ("ending", "call"), [(signal.SIGINT, "Remember"), (signal.SIGTERM, "Load")]
 )
 def test_teams_are_removed_when_a_signal_comes_during_a_write(
-    db, server, monkeypatch, ending, call
+    db, server, monkeypatch, request, ending, call
 ):
     reached, signalled, original = (
         threading.Event(),
@@ -137,6 +137,9 @@ def test_teams_are_removed_when_a_signal_comes_during_a_write(
         return original(*arguments)
 
     monkeypatch.setattr(server.service, call, held_up)
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     words = ["bench", "load", *BRIEF, "--duration=1m", "--server", server.address]
     with subprocess.Popen([sys.executable, "-m", "recalld", *words], stderr=subprocess.PIPE) as run:
         reached.wait(PATIENCE)

@@ -15,8 +15,11 @@ def test_each_preset_reads_needs_no_file_and_is_named_in_the_help(name):
 def test_a_file_from_windows_finds_its_corpus_beside_it_and_settings_win(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_bytes('corpus = "rows.parquet"\r\nteams = 2\r\nwrites = 1\r\n'.encode("utf-8-sig"))
-    spec = read_spec(str(path), ["teams=3", "send=both", "cache = false", "name=2030"])
+    spec = read_spec(
+        str(path), ["teams=3", "memories=1e6", "send=both", "cache = false", "name=2030"]
+    )
     assert (spec.corpus, spec.writes) == (str(tmp_path / "rows.parquet"), 1)
+    assert spec.memories == 1_000_000
     assert (spec.teams, spec.send, spec.cache, spec.name) == (3, "both", False, "2030")
 
 
@@ -26,6 +29,7 @@ def test_a_file_from_windows_finds_its_corpus_beside_it_and_settings_win(tmp_pat
         (b"write = 0.1", 'no key "write". Did you mean "writes"'),
         (b"[zoo]\nteams = 1", 'no key "zoo". The keys are name, '),
         (b"writes = 10", '"writes" is 10, but should be less than or equal to 1'),
+        (b"", "is empty"),
         (b"writes = nan", '"writes" is nan'),
         (b'teams = "2"', "should be a valid integer"),
         (b"teams = true", "should be a valid integer"),
