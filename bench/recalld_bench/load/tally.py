@@ -14,7 +14,7 @@ from recalld_bench.load.traffic import Traffic
 _LONGEST_MICROSECONDS, _DIGITS = 3_600_000_000, 3
 _WINDOWS = 8
 _BUSY_GENERATOR = 0.85  # Of a core.
-_LAG_SHARE = 0.5  # Of the p99.
+_LAG_SHARE = 0.5  # Of the reads' p99.
 _HARMLESS_LAG_MS = 0.5
 _KEEPING_UP = 0.95
 _STATUS_NAMES = {status.value[0]: status.name for status in grpc.StatusCode}
@@ -33,7 +33,8 @@ def tally(traffic: Traffic, log: Log, recall: Recall | None) -> Trial:
     answered_rate = answered.sum() / done[answered].max(initial=pace.duration)
 
     lag_ms = float(np.percentile(lag, 99)) * 1000
-    p99_ms = float(np.percentile(seconds, 99)) * 1000
+    reads, writes = latency_of(seconds[timed & ~is_write]), latency_of(seconds[timed & is_write])
+    p99_ms = foremost.ms("p99") if (foremost := reads or writes) else np.inf
     warnings = []
     if log.processor_share > _BUSY_GENERATOR or lag_ms > max(_HARMLESS_LAG_MS, _LAG_SHARE * p99_ms):
         warnings.append(
@@ -58,8 +59,8 @@ def tally(traffic: Traffic, log: Log, recall: Recall | None) -> Trial:
             f"{_STATUS_NAMES.get(code, code)}: {log.messages[code]}": count
             for code, count in Counter(codes[~timed].tolist()).items()
         },
-        reads=latency_of(seconds[timed & ~is_write]),
-        writes=latency_of(seconds[timed & is_write]),
+        reads=reads,
+        writes=writes,
         recall=recall,
         generator_lag_p99_ms=lag_ms,
         generator_processor_share=log.processor_share,

@@ -52,6 +52,12 @@ def test_the_generator_is_blamed_only_for_its_own_delay(make_traffic, log, is_li
     assert trial.generator_is_limit == is_limit == ("generator" in "".join(trial.warnings))
 
 
+def test_slow_writes_do_not_hide_the_generators_part_in_the_reads(make_traffic):
+    traffic = make_traffic(writes=0.1)
+    log = log_of(traffic, wait=0.004, lag=0.004, service=np.where(traffic.is_write, 0.04, 0.001))
+    assert tally(traffic, log, None).generator_is_limit
+
+
 def best_ids(traffic, request, written_rows, k=10):
     """With no decay, one team and no users."""
     stored, new = traffic.population.memories(0), traffic.written
