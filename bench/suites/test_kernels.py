@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pytest_benchmark.fixture import BenchmarkFixture
 
-from recalld.client import calls
+from recalld.client.calls import recalls
 from recalld.index.view import View
 from recalld.model.clock import system_clock
 from recalld.recall.hybrid import hybrid
@@ -40,7 +40,7 @@ def view(workload: Workload) -> Iterator[View]:
 def plans(workload: Workload, *given: str, **options: Any) -> Iterator[Plan]:
     """For recalls that are given each query's "text", its "vector", or both."""
     each = ({name: getattr(query, name) for name in given} for query in workload.measured.queries)
-    requests = [calls.recall(TEAM, k=K, **query, **options).request for query in each]
+    requests = [recalls.recall(TEAM, k=K, **query, **options).request for query in each]
     return cycle([plan_for(request, system_clock()) for request in requests])
 
 

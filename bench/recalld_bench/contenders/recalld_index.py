@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 import recalld
-from recalld.client import calls
+from recalld.client.calls import recalls
 from recalld.client.embedded import EmbeddedTransport
 from recalld.embedding import open_embedder
 from recalld.index.view import View
 from recalld.model.clock import SECOND, system_clock
-from recalld.node.service import Service
 from recalld.recall.nearest import nearest
 from recalld.recall.plan import plan_for
+from recalld.service import Service
 from recalld_bench.contender import Answer, Contender, Search, Setting, scratch_folder
 from recalld_bench.contenders.recalld_engine import TEAM, arrow_table, load_and_index
 from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
@@ -24,7 +24,7 @@ from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
 @contextmanager
 def open_index(rows: Rows) -> Iterator[Contender]:
     with loaded_view(rows) as view:
-        request = calls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
+        request = recalls.recall(TEAM, vector=rows.vectors[0], k=K, decay=False).request
         plan = plan_for(request, system_clock())
 
         def search(query: Query, **changes: Any) -> Answer:
