@@ -11,6 +11,7 @@ from recalld.client.grpc_blocking import GrpcTransport
 from recalld.client.packs import BootPack, ContextPack, Failure, Omission
 from recalld.client.records import Decay, Diversity, Explanation, Hit, Hits, Memory, Verify, Written
 from recalld.client.results import (
+    CacheStats,
     ClockJump,
     Ground,
     Health,
@@ -25,6 +26,7 @@ from recalld.client.results import (
     Weights,
 )
 from recalld.embedding import DEFAULT_MODEL, open_embedder
+from recalld.model.budgets import Budgets
 from recalld.model.clock import clock_from
 from recalld.model.errors import (
     ConflictError,
@@ -38,6 +40,8 @@ from recalld.model.wire import DEFAULT_ADDRESS
 
 __all__ = [
     "BootPack",
+    "Budgets",
+    "CacheStats",
     "Client",
     "ClockJump",
     "ConflictError",
@@ -87,6 +91,7 @@ def open(
     model: str = DEFAULT_MODEL,
     embed_url: str | None = None,
     embed_api_key: str | None = None,
+    budgets: Budgets | None = None,
 ) -> Client:
     """The store in a folder, in this process. The folder is made if it is missing."""
     # A program that only connects must not pay for Numba and FAISS.
@@ -94,4 +99,4 @@ def open(
     from recalld.service import Service
 
     embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
-    return Client(EmbeddedTransport(Service(Path(path), embedder, clock_from(clock))))
+    return Client(EmbeddedTransport(Service(Path(path), embedder, clock_from(clock), budgets)))

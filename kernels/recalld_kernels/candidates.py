@@ -20,10 +20,10 @@ from recalld_kernels.layout import (
     Records,
     columns_at,
 )
-from recalld_kernels.lookup import first_with_serial
 from recalld_kernels.ranking import FOUND
 from recalld_kernels.rotation import ROTATION, rotate
 from recalld_kernels.scan import fetch_block
+from recalld_kernels.terms import first_with_serial
 from recalld_kernels.weights import DECAYS, weight
 
 REACH = 2  # Turns on each side that count as neighbours.

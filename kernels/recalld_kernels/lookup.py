@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from recalld_kernels.jit import INTEGER, kernel, loop, reads, writes
+from recalld_kernels.jit import INTEGER, kernel, reads, writes
 from recalld_kernels.layout import ROW, SEGMENTS, Bytes, Indices, Integers, Records, columns_at
-from recalld_kernels.terms import PROGRAM, list_rows, select
+from recalld_kernels.terms import PROGRAM, first_with_serial, list_rows, select
 
 
 @kernel(SEGMENTS, INTEGER, PROGRAM, INTEGER, INTEGER)
@@ -37,19 +37,6 @@ def count_rows(segments: Integers, program: Bytes) -> int:
     for index in range(len(segments)):
         count += select(columns_at(segments, index), program)[1]
     return count
-
-
-@loop
-def first_with_serial(rows: Records, by_serial: Indices, serial: int) -> int:
-    """Where in `by_serial` a version's rows start, or would."""
-    low, high = 0, len(rows)
-    while low < high:
-        middle = (low + high) // 2
-        if rows[by_serial[middle]].serial < serial:
-            low = middle + 1
-        else:
-            high = middle
-    return low
 
 
 @kernel(reads(ROW), reads(np.uint32), reads(np.int64), writes(np.uint32))

@@ -10,13 +10,16 @@ import numpy as np
 
 from recalld_kernels import simd
 from recalld_kernels.jit import FLAG, INTEGER, helper, inline, kernel, loop, reads, writes
-from recalld_kernels.layout import SEGMENTS, Bytes, Columns, Indices, Integers, columns_at
+from recalld_kernels.layout import SEGMENTS, Bytes, Columns, Indices, Integers, Records, columns_at
 
 PUSH = 0  # Push an empty bitmap.
 ADD = 1  # Add to the top the rows of terms in [low, high). Two length bytes and the two follow.
 AND = 2
 OR = 3
 NOT = 4
+# Add to the top the rows of some serials, and of every serial from one on. A 64-bit count follows,
+# then that many serials, then the one.
+ADD_SERIALS = 5
 PROGRAM = reads(np.uint8)
 
 
@@ -95,12 +98,45 @@ def _add_range(segment: Columns, low: Bytes, high: Bytes, bitmap: Indices) -> No
 
 
 @loop
+def first_with_serial(rows: Records, by_serial: Indices, serial: int) -> int:
+    """Where in `by_serial` a version's rows start, or would."""
+    low, high = 0, len(rows)
+    while low < high:
+        middle = (low + high) // 2
+        if rows[by_serial[middle]].serial < serial:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@loop
+def _add_serials(segment: Columns, serials: Bytes, bitmap: Indices) -> None:
+    rows, by_serial = segment.rows, segment.by_serial
+    for start in range(0, len(serials), 8):
+        serial = np.int64(simd.eight_bytes(serials, start))
+        first = stop = first_with_serial(rows, by_serial, int(serial))
+        if start + 8 == len(serials):
+            stop = len(rows)
+        while stop < len(rows) and rows[by_serial[stop]].serial == serial:
+            stop += 1
+        mark(bitmap, by_serial[first:stop])
+
+
+@inline
+def _step_end(program: Bytes, at: int) -> int:
+    if program[at] == ADD_SERIALS:
+        return at + 17 + 8 * int(np.int64(simd.eight_bytes(program, at + 1)))
+    return at + int(3 + program[at + 1] + program[at + 2] if program[at] == ADD else 1)
+
+
+@loop
 def _stack_depth(program: Bytes) -> int:
     at = depth = deepest = 0
     while at < len(program):
         depth += int(program[at] == PUSH) - int(program[at] == AND or program[at] == OR)
         deepest = max(deepest, depth)
-        at += 3 + program[at + 1] + program[at + 2] if program[at] == ADD else 1
+        at = _step_end(program, at)
     return deepest
 
 
@@ -108,17 +144,16 @@ def _stack_depth(program: Bytes) -> int:
 def _run(segment: Columns, program: Bytes, stack: Indices) -> int:
     words, at, depth = len(segment.live), 0, 0
     while at < len(program):
-        step = program[at]
-        at += 1
+        step, end = program[at], _step_end(program, at)
         depth += int(step == PUSH)
         top = stack[depth - 1]
         if step == PUSH:
             top[:] = 0
         elif step == ADD:
-            split = at + 2 + program[at]
-            end = split + program[at + 1]
-            _add_range(segment, program[at + 2 : split], program[split:end], top)
-            at = end
+            split = at + 3 + program[at + 1]
+            _add_range(segment, program[at + 3 : split], program[split:end], top)
+        elif step == ADD_SERIALS:
+            _add_serials(segment, program[at + 9 : end], top)
         elif step == NOT:
             for word in range(words):
                 top[word] = ~top[word]
@@ -127,6 +162,7 @@ def _run(segment: Columns, program: Bytes, stack: Indices) -> int:
             below = stack[depth - 1]
             for word in range(words):
                 below[word] = below[word] & top[word] if step == AND else below[word] | top[word]
+        at = end
     matches, top = 0, stack[0]
     for word in range(words):
         top[word] &= segment.live[word]

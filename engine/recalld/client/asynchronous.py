@@ -70,6 +70,7 @@ class Team:
 
     recall = _method(recalls.recall)
     recall_batch = _method(recalls.recall_batch)
+    prewarm = _method(recalls.prewarm)
     why_not = _method(recalls.why_not)
     trace = _method(recalls.trace)
     context = _method(packs.context)

@@ -1,6 +1,6 @@
 """What the SDK returns besides memories and packs. The proto describes each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Literal, Self
@@ -37,6 +37,19 @@ class Weights:
 
 
 @dataclass(frozen=True, slots=True)
+class CacheStats:
+    name: str
+    hits: int
+    misses: int
+    bytes: int
+    budget: int
+
+    @property
+    def hit_rate(self) -> float | None:
+        return self.hits / asked if (asked := self.hits + self.misses) else None
+
+
+@dataclass(frozen=True, slots=True)
 class TeamStats:
     team: str
     memories: int
@@ -54,6 +67,7 @@ class TeamStats:
     weights: Weights
     agents_off: list[str]
     tasks_off: list[str]
+    caches: list[CacheStats] = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,5 +181,5 @@ class Session:
     summary: Summary | None
 
 
-for _kind in (Weights, ClockJump, Ground, Summary):
+for _kind in (Weights, CacheStats, ClockJump, Ground, Summary):
     READERS[getattr(pb, _kind.__name__)] = partial(read, _kind)

@@ -1,7 +1,7 @@
 """Segment files. They only save time and memory: a missing or damaged one is rebuilt.
 
 A file is one NumPy record whose fields are the columns, and is mapped rather than read. Its name
-is `<layout>-<language>-<shard>-<shards>-<checksum>.npy`.
+is `<layout>-<language>-<shard>-<shards>-<checksum>.npy`, with 0 of 0 shards for the tail.
 """
 
 import hashlib
@@ -27,6 +27,10 @@ log = logging.getLogger(__name__)
 
 def save(folder: Path, language: str, columns: Columns, shard: tuple[int, int]) -> Segment:
     """Write the columns, and return them mapped from the file."""
+    return _mapped(write(folder, language, columns, shard), shard)
+
+
+def write(folder: Path, language: str, columns: Columns, shard: tuple[int, int] = (0, 0)) -> Path:
     arrays = columns[: len(_STORED)]
     ends = np.cumsum([array.nbytes + -array.nbytes % _ALIGNMENT for array in arrays]).tolist()
     record = np.dtype(
@@ -47,10 +51,9 @@ def save(folder: Path, language: str, columns: Columns, shard: tuple[int, int]) 
                 file.write(array.view(np.uint8).data)
                 file.write(bytes(-array.nbytes % _ALIGNMENT))
         name = f"{_LAYOUT}-{language}-{shard[0]}-{shard[1]}-{_checksum(draft)}.npy"
-        path = draft.rename(folder / name)
+        return draft.rename(folder / name)
     finally:
         draft.unlink(missing_ok=True)
-    return _mapped(path, shard)
 
 
 def load(folder: Path, language: str) -> list[Segment]:
@@ -74,4 +77,11 @@ def _checksum(path: Path) -> str:
 def _mapped(path: Path, shard: tuple[int, int]) -> Segment:
     record = np.asarray(np.load(path, mmap_mode="r" if path.stat().st_size > _SMALL else None))
     live = to_bitmap(np.ones(len(record["rows"]), np.bool_))
-    return Segment.of(Columns._make([*(record[name] for name in _STORED), live]), shard, path)
+    columns = Columns._make([*(record[name] for name in _STORED), live])
+    return Segment.of(columns, shard if shard[1] else None, path)
+
+
+def heap_bytes(segment: Segment) -> int:
+    """What it takes of RAM that the kernel cannot take back."""
+    size = segment.total_bytes
+    return 0 if segment.path and size > _SMALL else size

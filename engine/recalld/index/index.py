@@ -21,6 +21,8 @@ from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import ROW, Floats, Records
 
+_WORTH_A_FILE = 64  # Fewer rows are indexed in the time that a file takes to open.
+
 
 class _ClosedError(Exception):
     """Ends a merge that nobody needs any more."""
@@ -43,7 +45,7 @@ class Index:
             else:
                 segments.append(segment)
         self.view = View(ledger, state, segments, analyzer)
-        self.reconcile(state)
+        self.was_stored = not self.reconcile(state)  # Its files held nearly every row.
 
     def apply(self, changes: Sequence[Change]) -> None:
         """Show durable changes to readers, all at once. Those already shown are skipped."""
@@ -60,8 +62,11 @@ class Index:
                 segments = [segment.without(serials) for segment in segments]
             self._show(state, segments)
 
-    def reconcile(self, state: TeamState) -> None:
-        """Match the ledger, from any mix of segments. No write may be under way."""
+    def reconcile(self, state: TeamState) -> bool:
+        """Match the ledger, from any mix of segments, and return whether that took real work.
+
+        No write may be under way.
+        """
         with self._view_lock:
             view = self.view
             unindexed = view.ledger.current_serials()
@@ -73,6 +78,7 @@ class Index:
                 kept = segment.columns._replace(live=to_bitmap(live))
                 segments.append(Segment.of(kept, segment.shard, segment.path))
             self._show(state, [*segments, *read_into_tail(view, state, unindexed.tolist())])
+            return len(unindexed) >= _WORTH_A_FILE
 
     def merge(self, pace: merging.Pace) -> bool:
         """Do the next merge that is due at this pace. Return whether there was one."""
@@ -93,6 +99,17 @@ class Index:
         self._closed = True
         with self._merge_lock:
             pass
+
+    @property
+    def is_merging(self) -> bool:
+        return self._merge_lock.locked()
+
+    def save_tail(self) -> None:
+        """Spare the next opening from indexing these rows again. It must be closed."""
+        unsaved = [segment for segment in self.view.segments if not segment.path]
+        if sum(segment.live_rows for segment in unsaved) >= _WORTH_A_FILE:
+            tail = columns.concatenated(unsaved).columns
+            files.write(self._folder, self.view.analyzer.language, tail)
 
     def delete(self) -> None:
         self.close()
@@ -121,7 +138,7 @@ class Index:
             segments = [segment for segment in segments if segment not in small]
             segments.append(columns.concatenated(small))
         self.view = self.view.following(state, segments)
-        _delete_files(spent)
+        _delete_files([*spent, *small])
 
     def _seal(self, view: View, sources: list[Segment]) -> Iterable[Segment]:
         dimension, shards = view.state.dimension, merging.shard_count(view)

@@ -1,12 +1,13 @@
 """Programs over terms, as the filter kernel runs them. Each leaves one bitmap of rows."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 from recalld.index import terms
 from recalld.v1.recalld_pb2 import Memory
-from recalld_kernels.terms import ADD, AND, NOT, OR, PUSH
+from recalld_kernels.terms import ADD, ADD_SERIALS, AND, NOT, OR, PUSH
 
 Program = bytes
 Range = tuple[bytes, bytes]
@@ -50,6 +51,11 @@ def until(prefix: bytes, moment: int) -> Program:
     return within((prefix, prefix + terms.time_key(moment + 1)))
 
 
+def with_serials(serials: list[int], and_from: int) -> Program:
+    steps = struct.pack(f"<B{len(serials) + 2}q", ADD_SERIALS, len(serials), *serials, and_from)
+    return NOTHING + steps
+
+
 def exactly(memories: Iterable[Memory]) -> Program:
     """The rows of these memories, in whichever version."""
     ids = defaultdict(list)
@@ -67,6 +73,11 @@ _BEFORE_TIME, _AFTER_TIME = _UNEXPIRED.split(terms.time_key(0))
 
 def unexpired(program: Program, now: int) -> Program:
     return program + _BEFORE_TIME + terms.time_key(now + 1) + _AFTER_TIME
+
+
+def timeless(program: Program, now: int) -> bytes:
+    """What is the same in a program whenever `unexpired` is applied to it."""
+    return program.replace(_BEFORE_TIME + terms.time_key(now + 1), b"")
 
 
 @lru_cache(maxsize=4096)

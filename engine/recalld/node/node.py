@@ -2,52 +2,60 @@
 
 import shutil
 import threading
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
+from operator import attrgetter
 from pathlib import Path
 
+from recalld.cache.l1 import L1
+from recalld.cache.l2 import EmbeddingStore
 from recalld.embedding import Embedder
 from recalld.model import limits
+from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, WatchedClock
-from recalld.model.errors import UnavailableError
+from recalld.model.errors import RecalldError, UnavailableError
 from recalld.node.chore import Chore
 from recalld.node.merger import Merger
+from recalld.node.residence import Residence
 from recalld.node.space import Space
-from recalld.node.team import Team
+from recalld.node.team import Home, Team
 from recalld.storage.database import Database
 from recalld.storage.folder import DataFolder
 from recalld.storage.ledger import stored_team, stored_teams
 from recalld.v1.storage_pb2 import TeamState
 
-_TRACE_DELAY = 2.0  # Seconds.
+_HOUSEKEEPING = 0.5  # Seconds.
 
 
 class Node:
-    def __init__(self, path: Path, embedder: Embedder, clock: Clock) -> None:
+    def __init__(self, path: Path, embedder: Embedder, clock: Clock, budgets: Budgets) -> None:
         self.clock = clock
         self.watched_clock = WatchedClock(clock)  # For writes. It would slow a recall.
         self.space = Space(embedder)
-        self._teams: dict[str, Team] = {}
         self.recalls = 0  # Moves while anyone is recalling. Not exact: it has no lock.
-        self._opening: dict[str, threading.Lock] = {}  # One slow team holds up no other.
+        self._budgets = budgets
+        self._teams: dict[str, Team] = {}  # One that has left RAM stays here, and is small.
+        self._teams_lock = threading.Lock()
+        self._residence = Residence(budgets)
         with ExitStack() as stack:
             try:
-                self.folder = DataFolder(path)
+                self.folder = folder = DataFolder(path)
             except OSError as error:
                 raise UnavailableError(f'cannot open the data folder "{path}": {error}') from error
-            stack.callback(self.folder.release)
-            self._database = Database(self.folder.database, create=self.folder.is_new)
-            stack.callback(self._database.close)
-            if self.folder.is_new:
-                self.folder.mark_created()
-            self._delete_orphans()
-            stack.callback(self._save_traces)
-            stack.callback(Chore("recalld-traces", _TRACE_DELAY, self._save_traces).stop)
+            stack.callback(folder.release)
+            self._database = database = Database(folder.database, create=folder.is_new)
+            stack.callback(database.close)
+            if folder.is_new:
+                folder.mark_created()
+            l1, l2 = L1(budgets.l1), EmbeddingStore(folder.embeddings, budgets.l2_embeddings)
+            stack.callback(l2.close)
+            self._home = Home(database, folder.segments, self.watched_clock, l1, l2, self._on_load)
+            stack.callback(self._put_away)
             self.merger = Merger()
             stack.callback(self.merger.stop)
             stack.callback(self.stop_merging)
-            for state in self.stored():
-                if state.unpurged:
-                    self.team(state.name)  # The merger finishes its erasure.
+            self._take_stock()
+            stack.callback(Chore("recalld-housekeeping", _HOUSEKEEPING, self.keep_house).stop)
             self.close = stack.pop_all().close
 
     def stored(self) -> list[TeamState]:
@@ -56,6 +64,7 @@ class Node:
     def find(self, name: str) -> Team | None:
         """For reading: it keeps nothing in memory for a name that was never written."""
         if team := self._teams.get(name):
+            team.used = time.monotonic()
             return team
         limits.check_team(name)
         return self.team(name) if stored_team(self._database, name) else None
@@ -63,24 +72,49 @@ class Node:
     def team(self, name: str) -> Team:
         if name not in self._teams:
             limits.check_team(name)
-            with self._opening.setdefault(name, threading.Lock()):
+            with self._teams_lock:
                 if name not in self._teams:
-                    team = Team(name, self._database, self.folder.segments, self.watched_clock)
-                    self._teams[name] = team
-                    self.merger.attend_to(team)
-        return self._teams[name]
+                    self._teams[name] = Team(name, self._home)
+        team = self._teams[name]
+        team.used = time.monotonic()
+        return team
 
-    def stop_merging(self) -> None:
-        for team in list(self._teams.values()):
-            team.index.close()
+    def cache_sizes(self) -> dict[str, tuple[int, int]]:
+        """Each cache's bytes and budget."""
+        l1, l2 = self._home.l1, self._home.l2
+        return {
+            **dict.fromkeys(("l1_records", "l1_embeddings", "l1_candidates"), (l1.size, l1.budget)),
+            "l1_index": (self._residence.ram_bytes, self._budgets.l1_index),
+            "l2_embeddings": (l2.size, l2.budget),
+            "l2_segments": (self._residence.disk_bytes, self._budgets.l2_segments),
+        }
 
-    def _save_traces(self) -> None:
+    def keep_house(self) -> None:
+        self._residence.sweep(self.team)
+        self._home.l2.save()
         for team in list(self._teams.values()):
             team.traces.save()
 
-    def _delete_orphans(self) -> None:
-        """A crash while a team is dropped can leave its segments."""
-        owned = {state.uid.hex() for state in self.stored()}
-        for path in self.folder.segments.glob("[0-9a-f]" * 16):
-            if path.name not in owned:
-                shutil.rmtree(path)
+    def stop_merging(self) -> None:
+        for team in list(self._teams.values()):
+            team.stop_merging()
+
+    def _on_load(self, team: Team) -> None:
+        self._residence.arrived(team)
+        self.merger.attend_to(team)
+
+    def _put_away(self) -> None:
+        for team in list(self._teams.values()):
+            with suppress(RecalldError):  # Neither is needed, and the disk may be full.
+                team.traces.save()
+                team.unload()
+
+    def _take_stock(self) -> None:
+        states = sorted(self.stored(), key=attrgetter("recorded"))
+        folders = {state.name: self.folder.segments / state.uid.hex() for state in states}
+        for path in {*self.folder.segments.glob("[0-9a-f]" * 16)} - {*folders.values()}:
+            shutil.rmtree(path)  # A crash while a team is dropped can leave its segments.
+        self._residence.survey(folders.items())
+        for state in states:
+            if state.unpurged:
+                self.merger.attend_to(self.team(state.name))

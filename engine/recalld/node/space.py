@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from recalld.cache.l1 import Share
 from recalld.embedding import Embedder
 from recalld.index import programs
 from recalld.index.view import View
+from recalld.model.change import fingerprint
 from recalld.model.errors import ConflictError, InvalidArgumentError
-from recalld.model.vectors import Vectors, parse_vectors, unit
+from recalld.model.vectors import FLOAT, Vectors, parse_vectors, unit
 from recalld.node.team import Team
-from recalld.v1.recalld_pb2 import Memory
+from recalld.v1.recalld_pb2 import Memory, Scope
 from recalld.v1.storage_pb2 import TeamState
 
 _SAMPLE = 64
@@ -29,10 +33,24 @@ class Space:
         self._embedder = embedder
         self._vouched: set[bytes] = set()  # Teams whose own vectors proved to be this model's.
 
-    def embed_query(self, team: Team, text: str) -> Vectors:
+    def embed_query(self, team: Team, text: str, scope: Scope, share: Share | None) -> Vectors:
+        """Without a share of the cache, it neither reads nor fills any."""
         team.read(self.check_model)
+        if share is None:
+            return self._embed_query(text)
+        # By user, or the time of an answer would tell what another user has asked.
+        key = fingerprint(self._embedder.name, scope.user, "*" * scope.all_users, text)
+        raw = team.cache.embedding(share, key, lambda: self._embed_query(text).tobytes())
+        return np.frombuffer(raw, FLOAT)
+
+    def load_model(self, team: Team) -> None:
+        """If the team's queries will need it."""
+        if team.index.view.state.model == self._embedder.name:
+            self._embedder.embed(["ready"])
+
+    def _embed_query(self, text: str) -> Vectors:
         (parts,) = self._embedder.embed([text])
-        vector: Vectors = parts.mean(axis=0)
+        vector: Vectors = parts.mean(axis=0, dtype=FLOAT)
         return vector
 
     def embed_missing(self, team: Team, memories: Sequence[Memory]) -> bool:

@@ -1,13 +1,17 @@
 """One team: its single writer, and the path from a change to the readers."""
 
 import os
+import shutil
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from recalld.cache.l1 import L1
+from recalld.cache.l2 import EmbeddingStore
+from recalld.cache.team import TeamCache
 from recalld.claims.draft import Draft
 from recalld.index import merging
 from recalld.index.index import Index
@@ -29,19 +33,32 @@ class _OvertakenError(Exception):
     """A purge ended after a later erasure, or after the team was dropped."""
 
 
+class Home(NamedTuple):
+    """What a node lends each of its teams."""
+
+    database: Database
+    segments: Path
+    clock: Clock
+    l1: L1
+    l2: EmbeddingStore
+    on_load: Callable[["Team"], None]
+
+
 class Team:
     """A change is resolved and written under the lock, then synced and shown outside it, so that
     concurrent writers share one fsync and one new view."""
 
-    index: Index
     traces: TraceLog
+    cache: TeamCache
     _state: TeamState  # After the last change written, shown or not. Guarded by _write_lock.
 
-    def __init__(self, name: str, database: Database, segments: Path, clock: Clock) -> None:
+    def __init__(self, name: str, home: Home) -> None:
         self.name = name
-        self._database = database
-        self._segments = segments
-        self._clock = clock
+        self.used = 0.0  # When it was last asked for, on the monotonic clock.
+        self._home = home
+        self._database = home.database
+        self._index: Index | None = None  # While it is in RAM.
+        self._index_lock = threading.Lock()  # Held to open or to close that.
         self._purge_lock = threading.Lock()
         self._write_lock = threading.Lock()
         self._show_lock = threading.Lock()
@@ -50,6 +67,18 @@ class Team:
         self._loads: list[object] = []
         self._just_loaded = False
         self._open()
+
+    @property
+    def index(self) -> Index:
+        return self._index or self._load()
+
+    @property
+    def loaded_view(self) -> View | None:
+        return index.view if (index := self._index) else None
+
+    @property
+    def folder(self) -> Path:
+        return self._home.segments / self._state.uid.hex()
 
     @property
     def exists(self) -> bool:
@@ -94,7 +123,7 @@ class Team:
             return change.result
 
     def draft(self) -> Draft:
-        return Draft(self.index.view.ledger, self._state, self._clock())
+        return Draft(self.index.view.ledger, self._state, self._home.clock())
 
     def result_of(self, request_id: str) -> Result | None:
         """What a request gave, if it has been written."""
@@ -124,6 +153,8 @@ class Team:
 
     def merge(self) -> bool:
         """Do one step of background work. Return whether there was any."""
+        if not (self._index or self._state.unpurged):
+            return False
         if self.index.view.state.unpurged and self.purge():
             return True
         if self._loads:
@@ -138,6 +169,7 @@ class Team:
             if not (erasure := index.view.state.unpurged):
                 return True
             self.traces.clear()  # Any query may quote what was erased.
+            self.cache.clear()
             index.view.analyzer.clear_caches()
             if not index.shed_retired():
                 return False
@@ -161,7 +193,7 @@ class Team:
                 != analyzer_for(self._state.policy.language).language
             ):
                 self.index.delete()
-                self._open_index()
+                self._index = self._new_index()
 
     def drop(self) -> bool:
         """Delete everything. The next write makes the team anew."""
@@ -172,28 +204,66 @@ class Team:
             index = self.index
             try:
                 self.traces.clear(for_good=True)
+                self.cache.clear()
                 index.view.ledger.drop()
                 self._database.sync()
             finally:
                 index.close()
-                self._open()
+                with self._index_lock:
+                    self._open()
+                    self._index = None
         index.delete()
         with suppress(RecalldError):  # The team is gone, and this only gives its space back.
             index.view.ledger.purge()
         return True
 
+    def stop_merging(self) -> None:
+        if index := self._index:
+            index.close()
+
+    def unload(self) -> bool:
+        """Leave RAM, unless it is at work. Readers that have a view go on with it."""
+        if not self._write_lock.acquire(blocking=False):
+            return False
+        try:
+            index = self._index
+            if not index or self._loads or index.is_merging or self._state.unpurged:
+                return False
+            self._settle()
+            index.close()
+            with suppress(OSError):  # The rows are then indexed again.
+                index.save_tail()
+            self._index = None
+            self.cache.leave_ram()
+            return True
+        finally:
+            self._write_lock.release()
+
+    def delete_segments(self) -> None:
+        """Give back their disk, unless they are in use."""
+        with self._index_lock:
+            if not self._index:
+                shutil.rmtree(self.folder, ignore_errors=True)
+
     def _open(self) -> None:
         state = stored_team(self._database, self.name)
-        self._state = state or TeamState(name=self.name, uid=os.urandom(8))
-        self._open_index()
-        self.traces = TraceLog(self.index.view.ledger)
+        self._state = state = state or TeamState(name=self.name, uid=os.urandom(8))
+        self.traces = TraceLog(Ledger(self._database, state))
+        self.cache = TeamCache(state.uid, self._home.l1, self._home.l2)
 
-    def _open_index(self) -> None:
-        state = self._state
+    def _load(self) -> Index:
+        """No write can be under way, since each needs the index first."""
+        with self._index_lock:
+            if index := self._index:
+                return index
+            self._index = index = self._new_index()
+        self.cache.count_load(index.was_stored)
+        self._home.on_load(self)
+        return index
+
+    def _new_index(self) -> Index:
         with self._reporting_gaps():
-            self.index = Index(
-                Ledger(self._database, state), state, self._segments / state.uid.hex()
-            )
+            return Index(Ledger(self._database, self._state), self._state, self.folder)
 
     def _settle(self) -> None:
         """Make the view match all that was written. Needs the write lock."""

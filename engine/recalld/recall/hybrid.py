@@ -7,14 +7,14 @@ from recalld.index import programs, terms
 from recalld.index.view import View
 from recalld.model.clock import DAY, days_since_epoch, to_datetime
 from recalld.recall.keywords import Matches, places
-from recalld.recall.nearest import exact_cosines, nearest
+from recalld.recall.nearest import exact_cosines, nearest, roughly_nearest
 from recalld.recall.plan import RUNNERS_UP, Plan
 from recalld.text.periods import periods_in
 from recalld.text.words import share_not_latin
 from recalld_kernels.candidates import describe, places_of, with_neighbours
 from recalld_kernels.fusion import EVIDENCE, PERIOD_EDGE, fuse
 from recalld_kernels.layout import TIMELESS, Indices, Integers, Records
-from recalld_kernels.ranking import doubtful, rank
+from recalld_kernels.ranking import doubtful
 
 _DEPTH = 30  # Candidates from each arm beyond k.
 _IN_PERIOD = 16  # And from each arm within the periods that the query names.
@@ -67,9 +67,7 @@ def _both_arms(
     else:
         # The hits are mostly among the first few, which a search for many is far less apt to miss.
         target = 1 - min(2 * (1 - plan.target), 0.5)
-        search = plan.vector, plan.program, plan.decays, plan.now, k, target, least or -np.inf
-        dense, settled = view.search(*search)
-        dense = dense if settled else rank(dense)
+        dense = roughly_nearest(view, plan._replace(k=k, least=least, target=target))
     return [places_of(view.table, dense[:k]), matches.best(allowed, k, least)]
 
 

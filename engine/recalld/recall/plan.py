@@ -1,17 +1,20 @@
 """A recall request, checked and put in the terms of the index."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from recalld.cache.l1 import NO_SHARE, Share
 from recalld.index import programs, terms
 from recalld.index.filters import scope_program
+from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import DECAY_OF_KIND, check_duration, check_time
 from recalld.model.vectors import Vectors, parse_vector
 from recalld.v1.recalld_pb2 import Decay, Diversity, RecallRequest
-from recalld_kernels.layout import Reals
+from recalld_kernels.layout import Reals, Records
 
 MODES = HYBRID, SEMANTIC, KEYWORD = "hybrid", "semantic", "keyword"
 NO_VECTOR = np.empty(0, np.float32)
@@ -43,9 +46,16 @@ class Plan(NamedTuple):
     variety: Variety | None
     present: int  # The time at which expiry is judged.
     past: Past | None
+    share: Share  # The asking agent's.
+    reuses: bool  # Whether it may use what earlier queries left there.
 
 
-def plan_for(request: RecallRequest, present: int, *, needs_query: bool = True) -> Plan:
+Find = Callable[[View, Plan], Records]  # FOUND records, the best first.
+
+
+def plan_for(
+    request: RecallRequest, present: int, share: Share = NO_SHARE, *, needs_query: bool = True
+) -> Plan:
     given, text, raw, scope = request.HasField, request.text, request.vector, request.scope
     mode = SEMANTIC
     if needs_query and (text or request.mode or not raw):
@@ -84,6 +94,8 @@ def plan_for(request: RecallRequest, present: int, *, needs_query: bool = True) 
         _variety(request.diversity) if given("diversity") else None,
         present,
         past,
+        share,
+        not (request.no_cache or past or share is NO_SHARE),
     )
 
 

@@ -1,22 +1,20 @@
 """Running a plan."""
 
-from functools import partial
-
 import numpy as np
 
 from recalld.index.view import View
 from recalld.recall.hybrid import hybrid
 from recalld.recall.keywords import by_keywords
-from recalld.recall.nearest import nearest
-from recalld.recall.plan import HYBRID, KEYWORD, SEMANTIC, Plan
-from recalld.recall.variety import Find, varied
+from recalld.recall.nearest import nearest, nearest_exactly_scored
+from recalld.recall.plan import HYBRID, KEYWORD, SEMANTIC, Find, Plan
+from recalld.recall.variety import varied
 from recalld_kernels.layout import Records
 from recalld_kernels.ranking import FOUND
 
 NOTHING_FOUND = np.empty(0, FOUND)
 
 _FINDERS: dict[str, Find] = {HYBRID: hybrid, SEMANTIC: nearest, KEYWORD: by_keywords}
-_FINDERS_FOR_A_POOL = _FINDERS | {SEMANTIC: partial(nearest, exact=True)}
+_FINDERS_FOR_A_POOL = _FINDERS | {SEMANTIC: nearest_exactly_scored}
 
 
 def ranking(view: View, plan: Plan) -> tuple[Records, int]:

@@ -11,7 +11,7 @@ from recalld_kernels.layout import Records
 
 
 def respond(view: View, plan: Plan, found: Records) -> RecallResponse:
-    records = view.ledger.records(found["serial"].tolist())
+    records = plan.share.records(found["serial"].tolist(), view.ledger.records)
     joined = np.frombuffer(b"".join(records), np.uint8)
     lengths = np.array([*map(len, records)], np.int64)
     raw, has_notes = frame(view.table, found, joined, lengths, plan.now - view.stale_after)

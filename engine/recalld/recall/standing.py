@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+
 from recalld.index import programs
 from recalld.index.filters import filter_program
 from recalld.index.view import View
@@ -11,6 +13,7 @@ from recalld.packs.wording import CONSTRAINTS, PINNED, PREFERENCES
 from recalld.v1 import recalld_pb2 as pb
 
 MOST_IN_A_PART = 100
+_WARMED = 1000
 
 _PARTS = {
     PINNED: filter_program('{"pinned": true}'),
@@ -39,6 +42,16 @@ def look_up(view: View, scope: programs.Program) -> tuple[list[pb.Memory], list[
         if excess := total - len(serials):
             omitted.append(pb.Omission(part=part, reason="limit", count=excess))
     return standing, omitted
+
+
+def working_set(view: View, scope: programs.Program, request: pb.PrewarmRequest) -> list[int]:
+    """The serials of the standing memories, and the latest of the user's, the agent's and all."""
+    kinds = [programs.any_of(_PARTS.values()), programs.EVERYTHING]
+    kinds += [
+        programs.named(name, own) for name in ("user", "agent") if (own := getattr(request, name))
+    ]
+    each = (view.serials(programs.all_of([scope, kind])) for kind in kinds)
+    return sorted({serial for serials in each for serial in np.sort(serials)[-_WARMED:].tolist()})
 
 
 def _by_priority(view: View, program: programs.Program) -> Iterator[int]:

@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.vectors import unit
-from recalld.recall.plan import Plan, Variety
+from recalld.recall.plan import Find, Plan, Variety
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.diversity import pick
 from recalld_kernels.layout import Integers, Records
@@ -19,8 +18,6 @@ _POOL_PER_HIT = 4
 _SMALLEST_POOL = 40
 _HOLDING = 100.0  # No likeness to other hits outweighs holding an identifier of the query.
 _RELEVANT = 0.5  # A minority hit needs this share of the best relevance.
-
-Find = Callable[[View, Plan], Records]
 
 
 def varied(view: View, plan: Plan, find: Find, variety: Variety) -> tuple[Records, int]:

@@ -7,6 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from recalld.embedding import Embedder
+from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, Deadline
 from recalld.node.node import Node
 from recalld.service import claims, packs, reads, recalls, removals, sessions, teams, writes
@@ -18,6 +19,7 @@ _CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Once": writes.once,
     "Recall": recalls.recall,
     "RecallBatch": recalls.recall_batch,
+    "Prewarm": recalls.prewarm,
     "WhyNot": recalls.why_not,
     "GetTrace": recalls.get_trace,
     "Context": packs.context,
@@ -48,8 +50,10 @@ _CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
 
 
 class Service:
-    def __init__(self, path: Path, embedder: Embedder, clock: Clock) -> None:
-        self.node = Node(path, embedder, clock)
+    def __init__(
+        self, path: Path, embedder: Embedder, clock: Clock, budgets: Budgets | None = None
+    ) -> None:
+        self.node = Node(path, embedder, clock, budgets or Budgets())
 
     def call(self, name: str, request: Any, deadline: Deadline) -> Message:
         return _CALLS[name](self.node, request, deadline)

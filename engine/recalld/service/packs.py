@@ -1,5 +1,6 @@
 """Calls that make context packs."""
 
+from recalld.cache.l1 import NO_SHARE
 from recalld.claims.switches import is_off
 from recalld.index import programs
 from recalld.index.view import View
@@ -29,11 +30,12 @@ def gather_context(
     recall, clock = recall_request(request), node.clock()
     limits.check_length("session", request.session, limits.NAME_LENGTH)
     has_query = bool(recall.text.strip() or recall.vector) or not request.boot
-    plan = plan_for(recall, clock, needs_query=has_query)
+    team = node.find(request.team)
+    share = team.cache.share(request.agent) if team else NO_SHARE
+    plan = plan_for(recall, clock, share, needs_query=has_query)
     budget = request.budget if request.HasField("budget") else DEFAULT_BUDGET
     candidates = pb.ContextCandidates(budget=budget, trace_id=traces.new_id())
     set_micros(candidates.now, plan.now)
-    team = node.find(request.team)
     if team and is_off(team.index.view.state, request.agent, request.task):
         candidates.off = True
         return candidates
@@ -43,7 +45,7 @@ def gather_context(
         return candidates
     try:
         if has_query and team.index.view.state.dimension:
-            plan = with_vector(node, team, plan, deadline)
+            plan = with_vector(node, team, plan, recall.scope, deadline)
     except (UnavailableError, ConflictError) as error:  # Constraints need no model.
         candidates.failures.add(part=HITS, message=str(error))
 

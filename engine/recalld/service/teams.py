@@ -41,6 +41,9 @@ def get_stats(
     stats.agents_off[:], stats.tasks_off[:] = state.agents_off, state.tasks_off
     stats.weights.CopyFrom(weighing.weights_of(state))
     set_micros(stats.stale_after, view.stale_after)
+    for name, (size, budget) in node.cache_sizes().items():
+        hits, misses = team.cache.tallies[name]
+        stats.caches.add(name=name, hits=hits, misses=misses, bytes=size, budget=budget)
     return stats
 
 

@@ -26,6 +26,7 @@ class DataFolder:
         self.path = path = _resolved(path)
         self.database = path / "rocksdb"
         self.segments = path / "segments"
+        self.embeddings = path / "embeddings.sqlite"
         self._format_file = path / "FORMAT"
         self._draft = path / "FORMAT.new"  # Marks a store whose creation has begun.
 

@@ -61,6 +61,9 @@ from recalld.v1.teams_pb2 import Policy as Policy
 from recalld.v1.teams_pb2 import SetPolicyRequest as SetPolicyRequest
 from recalld.v1.teams_pb2 import SwitchRequest as SwitchRequest
 from recalld.v1.teams_pb2 import TeamStats as TeamStats
+from recalld.v1.teams_pb2 import CacheStats as CacheStats
+from recalld.v1.teams_pb2 import PrewarmRequest as PrewarmRequest
+from recalld.v1.teams_pb2 import PrewarmResponse as PrewarmResponse
 from recalld.v1.teams_pb2 import DropTeamResponse as DropTeamResponse
 from recalld.v1.teams_pb2 import HealthRequest as HealthRequest
 from recalld.v1.teams_pb2 import Health as Health

@@ -60,7 +60,7 @@ class SwitchRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ..., agent: _Optional[str] = ..., task: _Optional[str] = ..., on: _Optional[bool] = ...) -> None: ...
 
 class TeamStats(_message.Message):
-    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off")
+    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     VECTORS_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +77,7 @@ class TeamStats(_message.Message):
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     AGENTS_OFF_FIELD_NUMBER: _ClassVar[int]
     TASKS_OFF_FIELD_NUMBER: _ClassVar[int]
+    CACHES_FIELD_NUMBER: _ClassVar[int]
     team: str
     memories: int
     vectors: int
@@ -93,7 +94,40 @@ class TeamStats(_message.Message):
     weights: _claims_pb2.Weights
     agents_off: _containers.RepeatedScalarFieldContainer[str]
     tasks_off: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ...) -> None: ...
+    caches: _containers.RepeatedCompositeFieldContainer[CacheStats]
+    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ...) -> None: ...
+
+class CacheStats(_message.Message):
+    __slots__ = ("name", "hits", "misses", "bytes", "budget")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    MISSES_FIELD_NUMBER: _ClassVar[int]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    hits: int
+    misses: int
+    bytes: int
+    budget: int
+    def __init__(self, name: _Optional[str] = ..., hits: _Optional[int] = ..., misses: _Optional[int] = ..., bytes: _Optional[int] = ..., budget: _Optional[int] = ...) -> None: ...
+
+class PrewarmRequest(_message.Message):
+    __slots__ = ("team", "agent", "user", "task")
+    TEAM_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    team: str
+    agent: str
+    user: str
+    task: str
+    def __init__(self, team: _Optional[str] = ..., agent: _Optional[str] = ..., user: _Optional[str] = ..., task: _Optional[str] = ...) -> None: ...
+
+class PrewarmResponse(_message.Message):
+    __slots__ = ("memories",)
+    MEMORIES_FIELD_NUMBER: _ClassVar[int]
+    memories: int
+    def __init__(self, memories: _Optional[int] = ...) -> None: ...
 
 class DropTeamResponse(_message.Message):
     __slots__ = ("existed",)

@@ -88,6 +88,13 @@ def recall_batch(
     return Call("RecallBatch", request, lambda response: list(map(Hits, response.responses)))
 
 
+def prewarm(
+    team: str, /, *, agent: str | None = None, user: str | None = None, task: str | None = None
+) -> Call[int]:
+    """Get ready for an agent's or a user's first recall. Return how many memories are in RAM."""
+    return Call("Prewarm", build(pb.PrewarmRequest, **locals()), lambda done: int(done.memories))
+
+
 def why_not(team: str, /, id: str, query: str | None = None, **options: Any) -> Call[Verdict]:
     """The stage at which `recall(query, **options)` drops the memory."""
     request = build(pb.WhyNotRequest, id=id, recall=recall(team, query, **options).request)

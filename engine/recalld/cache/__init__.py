@@ -1,0 +1,1 @@
+"""What is kept to save time: L1 in RAM, and L2 on the local disk."""
