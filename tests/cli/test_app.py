@@ -15,6 +15,12 @@ def test_the_version_is_the_installed_one(run):
     assert run("--version").out == f"recalld {version('recalld')}\n"
 
 
+def test_help_gives_each_command_one_line_under_a_heading(run):
+    _, sections = run("--help").out.split("\nMemories:\n")
+    assert "\nConflicts:\n  conflicts " in sections
+    assert "\n   " not in sections
+
+
 def test_the_benchmarks_are_mounted(run):
     assert "peers" in run("bench", "--help").out
 

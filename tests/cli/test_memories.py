@@ -19,10 +19,12 @@ def test_each_option_of_remember_reaches_its_field(cli):
     plain |= {"tier": "episodic", "observed-at": "2020-02-03T04:05:06+00:00"}
     options = [f"--{name}={value}" for name, value in plain.items()]
     options += ["--pinned", "--ttl=1.5d", "--evidence=a", "--evidence=b", "--entity=db"]
-    cli("remember", "text", *X, *options)
+    options += ["--relation=fixes=a", "--relation=fixes=b=c", "--if-version=0"]
+    cli("remember", "text", *X, *options, "--verify-how=ask", "--verify-every=1m")
     expected = {name.replace("-", "_"): value for name, value in plain.items()}
     expected |= {"pinned": True, "ttl": 129_600, "evidence": ["a", "b"], "entities": ["db"]}
-    expected |= {"text": "text", "vector": [1, 0]}
+    expected |= {"text": "text", "vector": [1, 0], "relations": {"fixes": ["a", "b=c"]}}
+    expected |= {"verify": {"how": "ask", "every": 60}}
     stored = cli("get", "m", "--user", "oncall", "--json").json
     assert {name: stored[name] for name in expected} == expected
 
@@ -92,8 +94,12 @@ def test_forget_touches_only_the_scope_that_it_names(cli, team):
     assert [memory.user for memory in team.list(all_users=True)] == ["analyst"]
 
 
-def test_a_missing_memory_is_status_1(cli):
-    status, out, err = cli("get", "nothing", "--json")
+@pytest.mark.parametrize(
+    "command", ["get", "history", "why", "retract", "verify", "correct --vector [1]", "rule 1"]
+)
+def test_a_missing_memory_is_status_1(cli, command):
+    verb, *rest = command.split()
+    status, out, err = cli(verb, "nothing", *rest, "--json")
     assert (status, out) == (1, "")
     assert 'no memory "nothing"' in err
 
@@ -112,6 +118,12 @@ def test_a_missing_memory_is_status_1(cli):
         (["recall", *X, "--no-decay", "--half-life", "1d"], "cannot go with"),
         (["list", "--where", "null"], "must be a JSON object"),
         (["forget"], "needs an id"),
+        (["erase", "--all-users"], "needs --user"),
+        (["remember", *X, "--relation", "db"], "TYPE=ID"),
+        (["remember", *X, "--verify-how", "ask"], "needs --verify-every"),
+        (["remember", *X, "--id", "m", "--if-version", -1], "if_version cannot be"),
+        (["history"], "an id or a key"),
+        (["team", "configure"], "give a setting"),
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(cli, team, arguments, cause):

@@ -29,3 +29,21 @@ def test_json_is_exact(cli):
     (memory,) = listed.json
     assert (memory["text"], memory["metadata"], memory["vector"]) == (text, {"n": 2**80 + 1}, [1])
     assert listed.out.isascii()
+
+
+def test_the_names_and_notes_of_claims_and_sessions_are_never_obeyed(cli, team):
+    name = f"{HOSTILE}\n! forged"
+    team.remember(HOSTILE, vector=[1], id=name, key=name, agent=name)
+    team.remember("other", vector=[1], key=name, agent="scout")
+    shown = [cli("conflicts").out, cli("list").out, cli("rule", name, 1, "--reason", HOSTILE).out]
+    team.remember(vector=[1], id="m", evidence=[name])
+    team.retract(name, name)
+    team.open_session("s", agent=name)
+    team.append("s", "action", HOSTILE, vector=[1])
+    team.close_session("s", done=[HOSTILE], vector=[1])
+    commands = ["rulings", "undermined", "why m", "session events s", "session list"]
+    shown += [cli(*command.split()).out for command in commands] + [cli("history", name).out]
+    for out in shown:
+        assert r"\x1b[2J" in out
+        assert out.replace("\n", "").isprintable()
+        assert not any(line.strip().startswith("! forged") for line in out.splitlines())

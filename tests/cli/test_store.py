@@ -11,9 +11,12 @@ def test_a_folder_keeps_memories_between_commands(run, tmp_path):
 
 @pytest.mark.parametrize(
     "command",
-    ["recall x", "get x", "list", "count", "forget x", "team list", "team show", "team drop x"],
+    [
+        *("recall x", "get x", "list", "count", "forget x", "erase --user x", "boot", "health"),
+        *("team list", "team show", "team drop x"),
+    ],
 )
-def test_only_remember_makes_a_store(run, tmp_path, command):
+def test_reading_or_deleting_makes_no_store(run, tmp_path, command):
     for folder in (tmp_path, tmp_path / "missing"):
         outcome = run(*command.split(), "--data", folder)
         assert outcome.status == 2

@@ -33,3 +33,25 @@ def test_drop_never_guesses_the_team(run, cli, address, team):
 
 def test_a_missing_team_is_status_1(run, address):
     assert run("team", "show", "nothing", "--server", address).status == 1
+
+
+def test_configure_changes_only_what_it_is_given(cli, team):
+    assert "stale_after    36.5d\n" in cli("team", "configure", "--stale-after", "36.5d").out
+    options = ["--shards", 2, "--memory-budget", 4096, "--language", "german"]
+    stats = cli("team", "configure", *options, "--json").json
+    settings = [stats[name] for name in ("shards", "memory_budget", "language", "stale_after")]
+    assert settings == [2, 4096, "german", 36.5 * 86_400]
+
+
+def test_an_agent_that_is_switched_off_is_told_so(cli):
+    assert cli("team", "switch", "off", "--agent", "ci").out == 'Memory is off for agent "ci".\n'
+    for command, status in {"recall": 0, "context": 0, "boot": 0, "remember": 2}.items():
+        done = cli(command, "--vector", "[1, 0, 0]", "--agent", "ci")
+        assert (done.status, done.out) == (status, "")
+        assert "switched off" in done.err
+    assert cli("team", "switch", "on", "--agent", "ci", "--json").json["agents_off"] == []
+
+
+@pytest.mark.parametrize("command", ["team switch off --agent ci", "erase --user oncall --yes"])
+def test_a_mistyped_team_does_not_pass_for_success(run, address, command):
+    assert run(*command.split(), "--team", "nothing", "--server", address).status == 1

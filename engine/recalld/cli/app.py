@@ -2,30 +2,81 @@
 
 import io
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from recalld.cli import memories, teams
-from recalld.cli.context import context
+from recalld.cli import claims, conflicts, context, memories, recalls, removals, sessions, teams
 from recalld.cli.demo import demo
+from recalld.cli.health import health
+from recalld.cli.once import once
 from recalld.cli.output import note
 from recalld.cli.serve import serve
 from recalld.model.errors import RecalldError
 from recalld_bench import cli as bench  # Its commands import the benchmarks only when they run.
 
+_SECTIONS: dict[str, dict[str, Callable[..., None]]] = {
+    "Memories": {
+        "remember": memories.remember,
+        "recall": recalls.recall,
+        "context": context.context,
+        "get": memories.get,
+        "list": memories.list_memories,
+        "count": memories.count,
+        "forget": removals.forget,
+        "erase": removals.erase,
+    },
+    "Claims": {
+        "correct": claims.correct,
+        "retract": claims.retract,
+        "verify": claims.verify,
+        "history": claims.history,
+        "why": claims.why,
+        "due": claims.due,
+        "undermined": claims.undermined,
+    },
+    "Conflicts": {
+        "conflicts": conflicts.conflicts,
+        "rule": conflicts.rule,
+        "rulings": conflicts.rulings,
+        "refit": conflicts.refit,
+    },
+    "Sessions": {"session": sessions.app, "boot": context.boot, "once": once},
+    "Traces": {"why-not": recalls.why_not, "trace": recalls.trace},
+    "The store": {
+        "serve": serve,
+        "health": health,
+        "team": teams.app,
+        "demo": demo,
+        "bench": bench.app,
+    },
+}
+
+
+class _SectionedGroup(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, names in _SECTIONS.items():
+            helps = (self.commands[name].get_short_help_str(formatter.width) for name in names)
+            with formatter.section(heading):
+                formatter.write_dl([*zip((n.ljust(width) for n in names), helps, strict=True)])
+
+
 app = typer.Typer(
+    cls=_SectionedGroup,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # They can show local variables: memories and keys.
     rich_markup_mode=None,  # Plain help starts sooner.
 )
-app.command()(serve)
-app.command()(demo)
-app.command()(context)
-app.add_typer(memories.app)
-app.add_typer(teams.app, name="team")
-app.add_typer(bench.app, name="bench")
+for _commands in _SECTIONS.values():
+    for _name, _command in _commands.items():
+        if isinstance(_command, typer.Typer):
+            app.add_typer(_command, name=_name)
+        else:
+            app.command(_name)(_command)
 
 
 def _print_version(asked: bool) -> None:

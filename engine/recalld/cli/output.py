@@ -2,20 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
+import numpy as np
 import typer
 
-from recalld.client.records import Hit, Memory
+from recalld.cli.values import typed_duration, typed_time
+from recalld.client.records import Memory
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+Item = TypeVar("Item")
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+SWITCHED_OFF = "Memory is switched off for this agent or task. See `recalld team switch`."
 
 # Control characters, which a terminal obeys; marks that reorder a line; halves of characters.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,6 +42,10 @@ def note(message: str) -> None:
     typer.echo(inert(message), err=True)
 
 
+def confirm(question: str) -> None:
+    typer.confirm(inert(question), abort=True, err=True)
+
+
 def exit_missing(message: str) -> NoReturn:
     note(f"recalld: {message}")
     raise typer.Exit(1)
@@ -53,24 +62,30 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
         return
     width = max(map(len, fields))
     for name, value in fields.items():
-        if value not in (None, "", [], {}):
-            is_nested = isinstance(value, dict | list)
-            text = json.dumps(value, ensure_ascii=False) if is_nested else str(value)
-            _print_labelled(f"{name:{width}}  ", "dim", text)
+        if value is not False and value not in (None, "", [], {}):
+            print_labelled(f"{name:{width}}  ", _for_people(value), label_style="dim")
 
 
-def print_memories(memories: Iterable[Memory], as_json: bool) -> None:
+def print_each(
+    items: Iterable[Item], print_one: Callable[[Item], None], as_json: bool, if_none: str
+) -> None:
     """Prints each as it arrives, so that a long list takes no memory."""
     count = 0
-    for count, memory in enumerate(memories, 1):
+    for count, item in enumerate(items, 1):
         if as_json:
-            typer.echo(("[" if count == 1 else ",\n ") + _json(fields_of(memory)), nl=False)
+            typer.echo(("[" if count == 1 else ",\n ") + _json(item), nl=False)
         else:
-            _print_memory(memory)
+            print_one(item)
     if as_json:
         typer.echo("]" if count else "[]")
     elif not count:
-        note("No memories match. Those of a user need --user or --all-users.")
+        note(if_none)
+
+
+def print_labelled(label: str, text: str, *, label_style: str = "", text_style: str = "") -> None:
+    # Later lines are indented, so that they cannot pass for another memory or field.
+    console().out(label, style=label_style, end="")
+    console().out(("\n" + " " * len(label)).join(map(inert, text.split("\n"))), style=text_style)
 
 
 def fields_of(memory: Memory) -> dict[str, Any]:
@@ -78,18 +93,23 @@ def fields_of(memory: Memory) -> dict[str, Any]:
     return memory.to_dict() | ({} if vector is None else {"vector": vector.tolist()})
 
 
-def _print_memory(memory: Memory) -> None:
-    facts = [memory.id, f"{memory.observed_at:%Y-%m-%d}", memory.kind]
-    facts += [f"{name}={value}" for name in ("user", "task") if (value := getattr(memory, name))]
-    score = f"{memory.score:.3f}  " if isinstance(memory, Hit) else "- "
-    _print_labelled(score, "bold cyan", memory.text or "(a vector with no text)")
-    console().out(" " * len(score) + inert("  ".join(facts)), style="dim")
+def members_of(record: Any) -> dict[str, Any]:
+    """A dataclass's fields, uncopied."""
+    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
-def _print_labelled(label: str, style: str, text: str) -> None:
-    # Later lines are indented, so that they cannot pass for another memory or field.
-    console().out(label, style=style, end="")
-    console().out(("\n" + " " * len(label)).join(map(inert, text.split("\n"))))
+def counted(count: int, singular: str, plural: str) -> str:
+    return f"{count:,} {singular if count == 1 else plural}"
+
+
+def _for_people(value: Any) -> str:
+    if isinstance(value, datetime):
+        return typed_time(value)
+    if isinstance(value, timedelta):
+        return typed_duration(value)
+    if is_dataclass(value):
+        return ", ".join(f"{name}: {_for_people(part)}" for name, part in members_of(value).items())
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
 
 
 def _json(value: Any) -> str:
@@ -99,6 +119,8 @@ def _json(value: Any) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, Memory):
         return fields_of(value)
+    if isinstance(value, np.ndarray):
+        return value.tolist()
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        return members_of(value)
     return value.isoformat() if isinstance(value, datetime) else value.total_seconds()

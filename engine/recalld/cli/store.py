@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import recalld
+from recalld.cli.output import exit_missing
 from recalld.embedding import DEFAULT_MODEL
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.wire import DEFAULT_ADDRESS
@@ -79,9 +80,19 @@ class TeamInStore(Store):
         str | None, typer.Option(metavar="NAME", help=f'The team. Default: "{DEFAULT_TEAM}".')
     ] = None
 
+    @property
+    def team_name(self) -> str:
+        return DEFAULT_TEAM if self.team is None else self.team
+
     @contextmanager
     def open_team(
         self, embedding: Embedding = _DEFAULT_EMBEDDING, *, create: bool = False
     ) -> Iterator[recalld.Team]:
         with self.open(embedding, create=create) as client:
-            yield client.team(DEFAULT_TEAM if self.team is None else self.team)
+            yield client.team(self.team_name)
+
+
+def existing_team(client: recalld.Client, name: str) -> recalld.Team:
+    if name not in client.teams():
+        exit_missing(f'there is no team "{name}". `recalld team list` names them.')
+    return client.team(name)

@@ -1,17 +1,18 @@
 """`recalld team`."""
 
-from dataclasses import asdict
-from typing import Annotated
+from datetime import timedelta
+from typing import Annotated, Literal
 
 import typer
 
-from recalld import Client, Team
 from recalld.cli.groups import with_option_groups
-from recalld.cli.output import AsJson, exit_missing, inert, print_fields, print_result
-from recalld.cli.store import DEFAULT_TEAM, Store, TeamInStore
+from recalld.cli.options import Yes
+from recalld.cli.output import AsJson, confirm, members_of, print_fields, print_result
+from recalld.cli.store import DEFAULT_TEAM, Store, TeamInStore, existing_team
+from recalld.cli.values import duration_option, name_option
 from recalld.model.errors import InvalidArgumentError
 
-app = typer.Typer(help="List, inspect and delete teams.", no_args_is_help=True)
+app = typer.Typer(help="List, inspect, configure and delete teams.", no_args_is_help=True)
 
 Name = Annotated[str | None, typer.Argument(metavar="NAME", help="The same as --team NAME.")]
 
@@ -28,10 +29,56 @@ def list_teams(store: Store, as_json: AsJson = False) -> None:
 @app.command()
 @with_option_groups
 def show(*, name: Name = None, store: TeamInStore, as_json: AsJson = False) -> None:
-    """Print a team's size, model and index."""
+    """Print a team's size, model, index and settings."""
     name = _chosen(name, store.team, DEFAULT_TEAM)
     with store.open() as client:
-        print_fields(asdict(_existing(client, name).stats()), as_json)
+        print_fields(members_of(existing_team(client, name).stats()), as_json)
+
+
+@app.command()
+@with_option_groups
+def configure(
+    *,
+    name: Name = None,
+    shards: Annotated[int | None, typer.Option(help="How many parts its index has.")] = None,
+    memory_budget: Annotated[
+        int | None, typer.Option(metavar="BYTES", help="For vector codes. 0: a fifth of float32.")
+    ] = None,
+    language: Annotated[str | None, name_option("A Snowball language, or none.")] = None,
+    stale_after: Annotated[timedelta | None, duration_option("Flag older hits as stale.")] = None,
+    store: TeamInStore,
+    as_json: AsJson = False,
+) -> None:
+    """Change the settings that are given, and print them all."""
+    name = _chosen(name, store.team, DEFAULT_TEAM)
+    if {shards, memory_budget, language, stale_after} == {None}:
+        raise InvalidArgumentError("give a setting to change. `recalld team show` prints them.")
+    with store.open(create=True) as client:
+        stats = client.team(name).configure(
+            shards=shards, memory_budget=memory_budget, language=language, stale_after=stale_after
+        )
+    print_fields(members_of(stats), as_json)
+
+
+@app.command()
+@with_option_groups
+def switch(
+    *,
+    position: Annotated[Literal["on", "off"], typer.Argument(metavar="STATE")],
+    agent: Annotated[str | None, name_option("For this agent.")] = None,
+    task: Annotated[str | None, name_option("Or for this task.")] = None,
+    store: TeamInStore,
+    as_json: AsJson = False,
+) -> None:
+    """Switch memory on or off for an agent or a task.
+
+    While it is off, their recalls are empty and their writes are refused.
+    """
+    with store.open() as client:  # A mistyped team would be made, and nothing switched off.
+        team = existing_team(client, store.team_name)
+        stats = team.switch(on=position == "on", agent=agent, task=task)
+    whom = f'agent "{agent}"' if agent else f'task "{task}"'
+    print_result(stats, [f"Memory is {position} for {whom}."], as_json)
 
 
 @app.command()
@@ -39,17 +86,17 @@ def show(*, name: Name = None, store: TeamInStore, as_json: AsJson = False) -> N
 def drop(
     *,
     name: Name = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Yes = False,
     store: TeamInStore,
     as_json: AsJson = False,
 ) -> None:
     """Delete a team and all of its memories."""
     name = _chosen(name, store.team, None)
     with store.open() as client:
-        team = _existing(client, name)
+        team = existing_team(client, name)
         if not yes:
             question = f'Delete team "{name}" and all of its memories ({team.stats().memories:,})?'
-            typer.confirm(inert(question), abort=True, err=True)
+            confirm(question)
         print_result(team.drop(), [f'Dropped team "{name}".'], as_json)
 
 
@@ -58,9 +105,3 @@ def _chosen(argument: str | None, option: str | None, default: str | None) -> st
     if len(names) > 1 or (name := names.pop()) is None:
         raise InvalidArgumentError("name one team.")
     return name
-
-
-def _existing(client: Client, name: str) -> Team:
-    if name not in client.teams():
-        exit_missing(f'there is no team "{name}". `recalld team list` names them.')
-    return client.team(name)

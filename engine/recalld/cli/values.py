@@ -19,6 +19,10 @@ def name_option(help: str) -> Any:
     return typer.Option(metavar="NAME", help=help)
 
 
+def repeatable_option(metavar: str, help: str, *flag: str) -> Any:
+    return typer.Option(*flag, metavar=metavar, help=f"{help} Repeatable.")
+
+
 def duration_option(help: str) -> Any:
     return typer.Option(parser=_duration, metavar="DURATION", help=help)
 
@@ -37,6 +41,18 @@ def vector_option(help: str) -> Any:
 
 def text_argument(help: str) -> Any:
     return typer.Argument(parser=_text, metavar="TEXT", help=f"{help} Give - for stdin.")
+
+
+def typed_time(moment: datetime) -> str:
+    """For a time from the SDK, which is in UTC."""
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def typed_duration(length: timedelta) -> str:
+    for unit in "dhm":
+        if length >= (one := timedelta(**{_UNITS[unit]: 1})):
+            return f"{round(length / one, 1):.10g}{unit}"
+    return f"{round(length.total_seconds(), 1):g}s"
 
 
 def _duration(typed: str) -> timedelta:
