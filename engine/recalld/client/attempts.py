@@ -80,8 +80,8 @@ class Attempts:
             raise wire.error_of(answer.code, answer.message)
         return self.method.response.FromString(answer.response)
 
-    def stream_failed(self, code: grpc.StatusCode | None) -> None:
-        if code == grpc.StatusCode.RESOURCE_EXHAUSTED:
+    def stream_failed(self, code: int | None) -> None:
+        if code == grpc.StatusCode.RESOURCE_EXHAUSTED.value[0]:
             self._route.streams_resume = time.monotonic() + _STREAM_REST
         if self.deadline.remaining() == 0.0:
             raise self._late()

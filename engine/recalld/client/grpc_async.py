@@ -27,7 +27,7 @@ class _Connection:
                 await stream.write(envelope)
                 answer = None if (raw := await stream.read()) is grpc.aio.EOF else raw
         except (grpc.RpcError, asyncio.InvalidStateError, TimeoutError):
-            attempts.stream_failed(await stream.code() if stream.done() else None)
+            attempts.stream_failed((await stream.code()).value[0] if stream.done() else None)
         finally:
             if answer is None:
                 stream.cancel()  # An answer that came later would be taken for the next call's.

@@ -3,45 +3,13 @@
 import threading
 import time
 import weakref
-from queue import SimpleQueue
+from contextlib import suppress
 from typing import Any
 
 import grpc
 
 from recalld.client.attempts import CHANNEL_OPTIONS, STREAMS, Attempts, Route, stubs
-from recalld.model.clock import Deadline
-
-_IDLE = Deadline()
-
-
-class _Stream:
-    """Carries one call at a time. It is opened on first use, and again after a failure."""
-
-    def __init__(self, exchange: Any) -> None:
-        self._exchange = exchange
-        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        self._answers: Any = None
-        self.deadline = _IDLE
-
-    def ask(self, envelope: bytes, deadline: Deadline) -> bytes:
-        if self._answers is None:
-            self._outbox = SimpleQueue()
-            self._answers = self._exchange(iter(self._outbox.get, None))
-        self.deadline = deadline
-        try:
-            self._outbox.put(envelope)
-            return next(self._answers)  # type: ignore[no-any-return]
-        except BaseException:
-            self.cancel()  # An answer that came later would be taken for the next call's.
-            self._answers = None
-            raise
-        finally:
-            self.deadline = _IDLE
-
-    def cancel(self) -> None:
-        if (answers := self._answers) is not None:
-            answers.cancel()
-        self._outbox.put(None)
+from recalld.client.exchange import Exchange
 
 
 class GrpcTransport:
@@ -49,13 +17,13 @@ class GrpcTransport:
         self._route = Route(address, timeout)
         channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
         self._stubs = stubs(channel)
-        streams = [_Stream(self._stubs["Exchange"]) for _ in range(STREAMS)]
+        streams = [Exchange(channel) for _ in range(STREAMS)]
         self._free = streams.copy()
         closed = threading.Event()
         if timeout is not None:
             watch = (streams, timeout, closed)
             threading.Thread(target=_enforce, args=watch, name="recalld-watch", daemon=True).start()
-        self._release = weakref.finalize(self, _release, channel, streams, closed)
+        self._release = weakref.finalize(self, _release, channel, self._free, closed)
 
     def send(self, method: str, request: Any) -> Any:
         attempts = Attempts(self._route, method, request)
@@ -80,15 +48,16 @@ class GrpcTransport:
         except IndexError:
             return None
         try:
-            return stream.ask(attempts.envelope(), attempts.deadline)
-        except (grpc.RpcError, StopIteration) as error:
-            attempts.stream_failed(error.code() if isinstance(error, grpc.RpcError) else None)
-            return None
+            answer = stream.ask(attempts.envelope(), attempts.deadline)
         finally:
             self._free.append(stream)
+        if isinstance(answer, bytes):
+            return answer
+        attempts.stream_failed(answer)
+        return None
 
 
-def _enforce(streams: list[_Stream], timeout: float, closed: threading.Event) -> None:
+def _enforce(streams: list[Exchange], timeout: float, closed: threading.Event) -> None:
     """gRPC has no deadline for one message of a stream, so a late stream is cancelled."""
     pause = timeout
     while not closed.wait(pause):
@@ -101,8 +70,9 @@ def _enforce(streams: list[_Stream], timeout: float, closed: threading.Event) ->
                 pause = min(pause, remaining)
 
 
-def _release(channel: grpc.Channel, streams: list[_Stream], closed: threading.Event) -> None:
+def _release(channel: grpc.Channel, free: list[Exchange], closed: threading.Event) -> None:
     closed.set()
-    for stream in streams:
-        stream.cancel()
-    channel.close()
+    with suppress(IndexError):
+        while True:
+            free.pop().close()
+    channel.close()  # This ends the streams that are in use.

@@ -12,10 +12,12 @@ from google.protobuf.message import DecodeError
 from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, RecalldError
+from recalld.server.exchange import Exchange
 from recalld.service import Service
-from recalld.v1.recalld_pb2 import Answer, Call
+from recalld.v1.recalld_pb2 import Answer
 
 STREAMS = 192  # Each holds a thread, idle or not.
+_SENT_AT_ONCE = 1 << 16
 _MESSAGE_LENGTH = 600  # Status messages travel in headers, of which clients take 8 KiB.
 
 log = logging.getLogger(__name__)
@@ -35,9 +37,7 @@ class Handlers:
             if method.is_unary
         }
         handlers["Load"] = grpc.stream_unary_rpc_method_handler(self._handler(self._load, "Load"))
-        handlers["Exchange"] = grpc.stream_stream_rpc_method_handler(
-            self._exchange, Call.FromString, Answer.SerializeToString
-        )
+        handlers["Exchange"] = grpc.stream_stream_rpc_method_handler(self._exchange)
         return handlers
 
     def end_streams(self) -> None:
@@ -68,23 +68,27 @@ class Handlers:
 
         return self._service.call(name, requests(), deadline).SerializeToString()
 
-    def _exchange(self, calls: Iterator[Call], context: grpc.ServicerContext) -> Iterator[Answer]:
+    def _exchange(self, _: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
         if not self._stream_slots.acquire(blocking=False):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "no room for another stream.")
         try:
+            exchange, answer = Exchange(context), None
             self._idle_streams.add(context)
-            while not self._stopping and (call := next(calls, None)) is not None:
+            while not self._stopping and (call := exchange.receive(answer)) is not None:
                 self._idle_streams.discard(context)
-                yield self._answer(call)
+                answer = self._answer(call).SerializeToString()
+                if self._stopping or len(answer) > _SENT_AT_ONCE:  # A stop must not cut it short.
+                    exchange.send(answer)
+                    answer = None
                 self._idle_streams.add(context)
-        except grpc.RpcError:
-            return  # The client went away.
+            return iter(())
         finally:
             self._idle_streams.discard(context)
             self._stream_slots.release()
 
-    def _answer(self, call: Call) -> Answer:
+    def _answer(self, raw: bytes) -> Answer:
         try:
+            call = _parse("Exchange", raw)
             method = wire.METHODS.get(name := call.method)
             if method is None or not method.is_unary:
                 raise InvalidArgumentError(f'"{name[:80]}" is not a unary call.')
