@@ -17,7 +17,7 @@ USER 7411
 # Both are cached in the user's home, which must stay writable: the kernels are compiled for this
 # processor, and on another kind they are compiled again at the first start.
 RUN python -c 'from recalld.embedding import open_embedder; open_embedder().embed(["x"])' \
-    && python -c 'import recalld.node.service'
+    && python -c 'import recalld.service'
 
 VOLUME /data
 EXPOSE 7411

@@ -31,7 +31,7 @@ _AHEAD = 4
 _SKIPPED = 64  # Retired turns to pass over before giving up on a neighbour.
 
 
-@kernel(SEGMENTS, reads(FOUND))
+@kernel(SEGMENTS, reads(FOUND), brief=True)
 def places_of(segments: Integers, found: Records) -> Integers:
     """The place of each found memory's first row."""
     firsts, places = first_places(segments), np.empty(len(found), np.int64)
@@ -106,7 +106,7 @@ def _position(place: int, candidates: Integers, positions: Indices, count: int) 
     return int(positions[place]), count
 
 
-@kernel(SEGMENTS, reads(np.int64), reads(np.uint32), reads(np.uint32))
+@kernel(SEGMENTS, reads(np.int64), reads(np.uint32), reads(np.uint32), brief=True)
 def with_neighbours(
     segments: Integers, places: Integers, visible: Indices, allowed: Indices
 ) -> tuple[Integers, Integers]:

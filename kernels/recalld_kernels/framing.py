@@ -94,7 +94,7 @@ def _spans(records: Bytes, lengths: Integers) -> tuple[Integers, Integers]:
     return ids, texts
 
 
-@kernel(SEGMENTS, reads(FOUND), reads(np.uint8), reads(np.int64), INTEGER)
+@kernel(SEGMENTS, reads(FOUND), reads(np.uint8), reads(np.int64), INTEGER, brief=True)
 def frame(
     segments: Integers, found: Records, records: Bytes, lengths: Integers, stale_before: int
 ) -> tuple[Bytes, bool]:

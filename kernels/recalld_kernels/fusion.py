@@ -101,6 +101,7 @@ def _closeness(observed: int, periods: Integers) -> float:
     reads(np.int64, 2),
     FLAG,
     REAL,
+    brief=True,
 )
 def fuse(
     found: Records,

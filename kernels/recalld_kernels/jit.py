@@ -15,7 +15,7 @@ from numba import types
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Infinities mark "no threshold yet", so the flags that assume finite values stay off.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
+_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
 
 
 def _cache_folder() -> Path:
@@ -34,11 +34,14 @@ def _cache_folder() -> Path:
 _CACHE_FOLDER = _cache_folder()
 
 
-def kernel(*parameters: Any) -> Callable[[Function], Function]:
-    """An entry point from Python, compiled at import for these parameter types alone."""
+def kernel(*parameters: Any, brief: bool = False) -> Callable[[Function], Function]:
+    """An entry point from Python, compiled at import for these parameter types alone.
+
+    A `brief` one keeps the GIL, since getting it back from another thread would take longer.
+    """
 
     def compile_now(function: Function) -> Function:
-        dispatcher = numba.njit(**_OPTIONS)(function)
+        dispatcher = numba.njit(**_OPTIONS, nogil=not brief)(function)
         # The setting is global, and the host program may have Numba code of its own.
         host_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
         with suppress(RuntimeError):  # No folder is writable: compile at every start.

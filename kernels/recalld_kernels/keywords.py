@@ -165,7 +165,7 @@ def _identifiers_held(held: int, identifiers: Integers) -> int:
     return count
 
 
-@kernel(writes(FOUND), reads(np.float64), reads(np.uint32), reads(np.int64), REAL)
+@kernel(writes(FOUND), reads(np.float64), reads(np.uint32), reads(np.int64), REAL, brief=True)
 def place_by(
     found: Records, relevance: Reals, held: Indices, identifiers: Integers, least: float
 ) -> Integers:

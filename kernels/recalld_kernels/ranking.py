@@ -83,7 +83,7 @@ def by_standing(found: Records) -> Integers:
     return order
 
 
-@kernel(writes(FOUND))
+@kernel(writes(FOUND), brief=True)
 def standings(found: Records) -> Integers:
     return by_standing(found)
 
@@ -110,7 +110,7 @@ def ranked(found: Records) -> Records:
     return best[:count]
 
 
-@kernel(reads(FOUND))
+@kernel(reads(FOUND), brief=True)
 def rank(found: Records) -> Records:
     return ranked(found.copy())
 
@@ -147,7 +147,7 @@ def scan_risk(best: Records, cutoff: float, optimism: float) -> float:
     return risk / max(len(best), 1)
 
 
-@kernel(reads(FOUND), reads(np.int64))
+@kernel(reads(FOUND), reads(np.int64), brief=True)
 def doubtful(found: Records, leaders: Integers) -> Integers:
     """The positions of leaders whose cosines are too rough, or that have copies, and the copies."""
     unsure = np.zeros(len(found), np.bool_)

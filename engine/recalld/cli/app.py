@@ -49,6 +49,7 @@ _SECTIONS: dict[str, dict[str, Callable[..., None]]] = {
         "serve": serve,
         "health": health,
         "team": teams.app,
+        "prewarm": recalls.prewarm,
         "demo": demo,
         "bench": bench.app,
     },

@@ -107,6 +107,8 @@ def _for_people(value: Any) -> str:
         return typed_time(value)
     if isinstance(value, timedelta):
         return typed_duration(value)
+    if isinstance(value, list) and all(map(is_dataclass, value)):
+        return "\n".join(map(_for_people, value))
     if is_dataclass(value):
         return ", ".join(f"{name}: {_for_people(part)}" for name, part in members_of(value).items())
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)

@@ -21,6 +21,7 @@ from recalld.cli.output import (
 from recalld.cli.store import Embedding, TeamInStore
 from recalld.cli.values import (
     duration_option,
+    name_option,
     repeatable_option,
     text_argument,
     time_option,
@@ -116,6 +117,21 @@ def recall(
     elif not as_json:
         print_memories(hits, as_json)
         note(f"Trace: {hits.trace_id}")
+
+
+@with_option_groups
+def prewarm(
+    *,
+    agent: Asker = None,
+    user: Annotated[str | None, name_option("The user that it will recall for.")] = None,
+    task: Annotated[str | None, name_option("The task that it will recall for.")] = None,
+    store: TeamInStore,
+    as_json: AsJson = False,
+) -> None:
+    """Have a server get ready for an agent's first recall."""
+    with store.open_team() as team:
+        total = team.prewarm(agent=agent, user=user, task=task)
+    print_result(total, [f"Memories now in RAM: {total:,}."], as_json)
 
 
 @with_option_groups

@@ -27,6 +27,10 @@ def duration_option(help: str) -> Any:
     return typer.Option(parser=_duration, metavar="DURATION", help=help)
 
 
+def size_option(help: str) -> Any:
+    return typer.Option(parser=_size, metavar="BYTES", help=help)
+
+
 def time_option(help: str) -> Any:
     return typer.Option(parser=_time, metavar="TIME", help=help)
 
@@ -60,6 +64,15 @@ def _duration(typed: str) -> timedelta:
     if match := re.fullmatch(r"(\d{1,8}(?:\.\d+)?)([smhdw])", typed):
         return timedelta(**{_UNITS[match[2]]: float(match[1])})
     raise typer.BadParameter(f"{typed!r} is not a duration such as 90s, 15m, 12h, 7d or 2w.")
+
+
+def _size(typed: str) -> int:
+    from pydantic import ByteSize, TypeAdapter, ValidationError
+
+    try:
+        return int(TypeAdapter(ByteSize).validate_python(typed))
+    except ValidationError:
+        raise typer.BadParameter(f"{typed!r} is not a size such as 0, 500MB or 2GiB.") from None
 
 
 def _time(typed: str) -> datetime:

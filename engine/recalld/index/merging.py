@@ -15,6 +15,10 @@ TAIL_ROWS = 8192  # A scan of this many takes microseconds.
 FOLDED_ROWS = 4096  # Writers copy the segments that they fold, so those stay small.
 _TAIL_RATIO = 4
 _TINY_ROWS = 32
+_SMALL_ROWS = 128
+_FOLDED_AT_ONCE = (
+    4  # A fold costs a write as much as all the rest, and a segment costs a read little.
+)
 _SEGMENT_BYTES = 1 << 30  # A segment's file is one NumPy record, and those end at 2 GiB.
 
 
@@ -41,7 +45,9 @@ def foldable(tail: Sequence[Segment]) -> list[Segment]:
             break
         chosen.append(segment)
         rows += segment.live_rows
-    return chosen if len(chosen) > 1 else []
+    return (
+        chosen if len(chosen) >= _FOLDED_AT_ONCE or (len(chosen) > 1 and rows > _SMALL_ROWS) else []
+    )
 
 
 def shard_count(view: View) -> int:

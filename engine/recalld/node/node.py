@@ -15,6 +15,7 @@ from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, WatchedClock
 from recalld.model.errors import RecalldError, UnavailableError
 from recalld.node.chore import Chore
+from recalld.node.crew import Crew
 from recalld.node.merger import Merger
 from recalld.node.residence import Residence
 from recalld.node.space import Space
@@ -54,6 +55,8 @@ class Node:
             self.merger = Merger()
             stack.callback(self.merger.stop)
             stack.callback(self.stop_merging)
+            self.crew = Crew()
+            stack.callback(self.crew.stop)
             self._take_stock()
             stack.callback(Chore("recalld-housekeeping", _HOUSEKEEPING, self.keep_house).stop)
             self.close = stack.pop_all().close
@@ -94,6 +97,8 @@ class Node:
         self._home.l2.save()
         for team in list(self._teams.values()):
             team.traces.save()
+            if team.has_changed():  # A single write does not wake the merger.
+                self.merger.attend_to(team)
 
     def stop_merging(self) -> None:
         for team in list(self._teams.values()):

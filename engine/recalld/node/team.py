@@ -66,6 +66,7 @@ class Team:
         self._in_doubt = False  # A write was cut short, and only the ledger knows its fate.
         self._loads: list[object] = []
         self._just_loaded = False
+        self._asked_at = 0
         self._open()
 
     @property
@@ -150,6 +151,11 @@ class Team:
             if merging.tail_rows(self.index.view) >= merging.TAIL_ROWS:
                 self._just_loaded = True
                 self._database.start_flush()
+
+    def has_changed(self) -> bool:
+        """Since this was last asked."""
+        last, self._asked_at = self._asked_at, self._state.sequence
+        return last != self._asked_at
 
     def merge(self) -> bool:
         """Do one step of background work. Return whether there was any."""

@@ -16,11 +16,17 @@ from recalld_kernels.layout import Records
 from recalld_kernels.weights import OVERDUE
 
 
-def answer(view: View, plan: Plan, request: RecallRequest) -> tuple[RecallResponse, Records]:
-    """Also returns the hits as they were found, and after them any runners-up."""
+def search(view: View, plan: Plan, request: RecallRequest) -> tuple[View, Records, int]:
+    """The part that mostly runs without the GIL: the view that it searched, and its ranking."""
     if plan.past:
         view = past.view_of(view, plan.past, request.scope)
-    found, direct = ranking(view, plan)
+    return view, *ranking(view, plan)
+
+
+def answer(
+    plan: Plan, request: RecallRequest, view: View, found: Records, direct: int
+) -> tuple[RecallResponse, Records]:
+    """Also returns the hits as they were found, and after them any runners-up."""
     count, kinds = direct, request.follow
     if kinds and direct:
         sources = view.ledger.memories(found["serial"][:direct].tolist())

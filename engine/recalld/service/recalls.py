@@ -13,28 +13,57 @@ from recalld.node.space import check_dimension
 from recalld.node.team import Team
 from recalld.recall import traces
 from recalld.recall import why_not as stages
-from recalld.recall.answer import answer
+from recalld.recall.answer import answer, search
 from recalld.recall.notes import annotate
 from recalld.recall.plan import KEYWORD, Plan, plan_for
 from recalld.recall.standing import working_set
 from recalld.service.reads import owner
+from recalld.storage.ledger import MissingVersionError
 from recalld.v1 import recalld_pb2 as pb
+from recalld_kernels.layout import Records
+
+_SEARCHED_AT_ONCE = 64
+
+
+class _Recall:
+    """In three steps, so that a batch can run the middle one on several cores."""
+
+    __slots__ = ("_clock", "_node", "_off", "_plan", "_request", "_searched", "_team")
+
+    def __init__(self, node: Node, request: pb.RecallRequest) -> None:
+        node.recalls += 1
+        team, agent, self._clock = node.find(request.team), request.agent, node.clock()
+        self._plan = plan_for(request, self._clock, team.cache.share(agent) if team else NO_SHARE)
+        self._node, self._request, self._off = node, request, False
+        if team:
+            state = team.index.view.state
+            self._off = is_off(state, agent, request.scope.task)
+            team = None if self._off or not state.dimension else team
+        self._team = team
+
+    def search(self, deadline: Deadline) -> None:
+        if team := self._team:
+            self._plan = with_vector(self._node, team, self._plan, self._request.scope, deadline)
+            self._searched = team.read(self._search)
+
+    def respond(self) -> pb.RecallResponse:
+        team, plan, request = self._team, self._plan, self._request
+        if team is None:
+            return pb.RecallResponse(trace_id=traces.new_id(), off=self._off)
+        try:
+            response, found = answer(plan, request, *self._searched)
+        except MissingVersionError:  # A forget came between.
+            response, found = team.read(lambda view: answer(plan, request, *self._search(view)))
+        response.trace_id = team.traces.note(request, found, len(response.hits), self._clock)
+        return response
+
+    def _search(self, view: View) -> tuple[View, Records, int]:
+        return search(fitting(view, self._plan), self._plan, self._request)
 
 
 def recall(node: Node, request: pb.RecallRequest, deadline: Deadline) -> pb.RecallResponse:
-    node.recalls += 1
-    team, clock = node.find(request.team), node.clock()
-    plan = plan_for(request, clock, team.cache.share(request.agent) if team else NO_SHARE)
-    if team is None:
-        return pb.RecallResponse(trace_id=traces.new_id())
-    state = team.index.view.state
-    off = is_off(state, request.agent, request.scope.task)
-    if off or not state.dimension:
-        return pb.RecallResponse(trace_id=traces.new_id(), off=off)
-    plan = with_vector(node, team, plan, request.scope, deadline)
-    response, found = team.read(lambda view: answer(fitting(view, plan), plan, request))
-    response.trace_id = team.traces.note(request, found, len(response.hits), clock)
-    return response
+    (call := _Recall(node, request)).search(deadline)
+    return call.respond()
 
 
 def recall_batch(
@@ -42,13 +71,18 @@ def recall_batch(
 ) -> pb.RecallBatchResponse:
     limits.check_range("the number of queries", len(request.requests), 0, limits.BATCH)
     response, size = pb.RecallBatchResponse(), 0
-    for each in request.requests:
+    for start in range(0, len(request.requests), _SEARCHED_AT_ONCE):
         deadline.check()
-        response.responses.append(one := recall(node, each, deadline))
-        if (size := size + one.ByteSize()) > limits.BATCH_BYTES:
-            raise InvalidArgumentError(
-                f"the batch's hits pass {limits.BATCH_BYTES >> 20} MiB. Send fewer queries."
-            )
+        calls = [
+            _Recall(node, each) for each in request.requests[start : start + _SEARCHED_AT_ONCE]
+        ]
+        node.crew.map(lambda call: call.search(deadline), calls)
+        for call in calls:
+            response.responses.append(one := call.respond())
+            if (size := size + one.ByteSize()) > limits.BATCH_BYTES:
+                raise InvalidArgumentError(
+                    f"the batch's hits pass {limits.BATCH_BYTES >> 20} MiB. Send fewer queries."
+                )
     return response
 
 

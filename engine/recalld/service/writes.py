@@ -83,7 +83,6 @@ def expected_version(
 
 def as_stored(node: Node, team: Team, serials: list[int]) -> list[pb.Memory]:
     """The records that a write made, for its response."""
-    node.merger.attend_to(team)
     view, clock = team.index.view, node.clock()
     try:
         memories = view.ledger.memories(serials)

@@ -78,13 +78,13 @@ def recall_batch(
     """`recall` for each text or vector, with the same options, in one round trip."""
     if isinstance(queries, str):
         raise InvalidArgumentError("recall_batch takes a list of queries, not one string.")
-    singles = [
-        recall(team, query, **options)
-        if isinstance(query, str)
-        else recall(team, vector=query, **options)
-        for query in queries
-    ]
-    request = pb.RecallBatchRequest(requests=[single.request for single in singles])
+    shared, request = recall(team, **options).request, pb.RecallBatchRequest()
+    for query in queries:
+        (single := request.requests.add()).CopyFrom(shared)
+        if isinstance(query, str):
+            single.MergeFrom(build(pb.RecallRequest, text=query))
+        else:
+            single.vector = messages.query_vector(query) or b""
     return Call("RecallBatch", request, lambda response: list(map(Hits, response.responses)))
 
 
