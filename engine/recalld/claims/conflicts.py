@@ -1,18 +1,20 @@
 """Writes to a key that is taken: which version stands, and which stay beside it as rivals."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from recalld.claims.actions import Action, Outcome
 from recalld.claims.draft import Claim, Draft, Held, copy_of
 from recalld.claims.weighing import CLOSE, margin
-from recalld.model.clock import micros
+from recalld.model import limits
+from recalld.model.clock import micros, set_micros
 from recalld.model.memory import LATE, OUTWEIGHED, WRONG, is_live
 from recalld.v1.recalld_pb2 import Memory
 
 _MOST_RIVALS = 8  # The newest. Others are still in history.
 
 
-def contest(draft: Draft, held: Held, claim: Claim) -> Outcome:
+def contest(draft: Draft, held: Held, claim: Claim, is_echo: bool) -> Outcome:
+    """With `is_echo`, its writer may have learnt from this memory what it now says."""
     holder, memory = held.memory, claim.memory
     memory.version = held.head.versions + 1  # Of two claims of one instant, this is the newer.
     is_late = holder.notes.status != WRONG and _is_before(claim, held.head.seen)
@@ -25,13 +27,15 @@ def contest(draft: Draft, held: Held, claim: Claim) -> Outcome:
         held, serial = draft.shelve(held, claim, LATE)
         return Outcome(Action.LATE, serial, held.head.serial)
 
-    _join(memory, rivals.values())
+    for rival in rivals.values():
+        _join(memory, rival, is_echo)
     if stands and memory.agent != holder.agent:
-        lead = margin(draft.state, memory, holder)
+        lead = margin(draft.state, memory, _as_last_seen(held) if is_late else holder)
         if lead < (CLOSE if is_late else 0):
-            return _lose(draft, held, claim, rivals, is_late)
+            return _lose(draft, held, claim, rivals, is_late, is_close=lead > -CLOSE)
         rivals[held.head.serial] = holder
-    _join(memory, [holder] if stands else [])
+    if stands:
+        _join(memory, holder, is_echo)
     keep_open(draft, memory, rivals, conceded_by=memory.agent)
     serial = draft.supersede(held, claim).head.serial
     action = Action.DISPUTED if memory.notes.rival_serials else Action.SUPERSEDED
@@ -59,13 +63,20 @@ def keep_open(
 
 
 def _lose(
-    draft: Draft, held: Held, claim: Claim, rivals: Mapping[int, Memory], is_late: bool
+    draft: Draft,
+    held: Held,
+    claim: Claim,
+    rivals: Mapping[int, Memory],
+    is_late: bool,
+    is_close: bool,
 ) -> Outcome:
     memory = claim.memory
     held, serial = draft.shelve(held, claim, LATE if is_late else OUTWEIGHED)
     # It takes the place of its agent's earlier claim, and of those that it speaks for.
     others = {s: r for s, r in rivals.items() if r.agent != memory.agent and not _agree(r, memory)}
-    keep_open(draft, holder := copy_of(held.memory), others | {serial: memory})
+    keep_open(
+        draft, holder := copy_of(held.memory), others | ({serial: memory} if is_close else {})
+    )
     if holder != held.memory:
         held = draft.amend(held, holder)
     if serial in holder.notes.rival_serials:
@@ -73,14 +84,25 @@ def _lose(
     return Outcome(Action.LATE if is_late else Action.OUTWEIGHED, serial, held.head.serial)
 
 
-def _join(memory: Memory, others: Iterable[Memory]) -> None:
+def _as_last_seen(held: Held) -> Memory:
+    """A claim that has been repeated or checked is as recent as that."""
+    memory = copy_of(held.memory)
+    if held.head.seen > micros(memory.observed_at):
+        set_micros(memory.observed_at, held.head.seen)
+        set_micros(memory.recorded_at, held.head.seen)
+    return memory
+
+
+def _join(memory: Memory, other: Memory, is_echo: bool) -> None:
     """Those who have said the same are its witnesses."""
-    notes = memory.notes
-    for ally in others:
-        if _agree(memory, ally):
-            agents = {*notes.witnesses, ally.agent, *ally.notes.witnesses} - {"", memory.agent}
-            if count := max(notes.corroborations, ally.notes.corroborations, len(agents)):
-                notes.witnesses[:], notes.corroborations = sorted(agents), count
+    if not _agree(memory, other):
+        return
+    voices = {other.agent, *other.notes.witnesses} - {""}
+    is_new_voice = bool(memory.agent) and memory.agent not in voices and not is_echo
+    if count := other.notes.corroborations + is_new_voice:
+        notes = memory.notes
+        notes.corroborations = max(notes.corroborations, count)
+        notes.witnesses[:] = sorted({*notes.witnesses, *voices} - {memory.agent})[: limits.LINKS]
 
 
 def _agree(memory: Memory, other: Memory) -> bool:

@@ -127,6 +127,12 @@ class Draft:
         set_micros(memory.notes.amended_at, self.now)
         return self._replace(held, held.head, memory, self.vectors(held.head.serial))
 
+    def see_again(self, held: Held) -> Held:
+        """Note that the current version still holds, so that what was observed earlier is late."""
+        held = held._replace(head=held.head._replace(seen=max(held.head.seen, self.now)))
+        self.put(held.key, held.head.encode())
+        return held
+
     def shelve(self, held: Held, claim: Claim, status: str) -> tuple[Held, int]:
         """Put a version straight into history. Also returns its serial."""
         memory, head = claim.memory, held.head._replace(versions=held.head.versions + 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
+from recalld.claims.draft import Held
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.memory import LATE, OUTDATED, OUTWEIGHED, is_live
@@ -12,6 +13,7 @@ from recalld.storage import tables
 from recalld.storage.ledger import Ledger
 from recalld.storage.tables import ERASED, Entry
 from recalld.v1.recalld_pb2 import Memory
+from recalld_kernels.layout import Integers
 
 _READ_AT_ONCE = 64
 
@@ -33,6 +35,22 @@ def chronicles(ledger: Ledger, prefix: bytes, last_serial: int) -> Iterator[list
 def entries_of(ledger: Ledger, memory: Memory, last_serial: int) -> list[Entry]:
     """Empty for a memory that has only ever had one record."""
     return next(chronicles(ledger, tables.about(tables.CHRONICLE, memory), last_serial), [])
+
+
+def is_among(ledger: Ledger, held: Held, serials: Integers) -> bool:
+    """Whether any of the serials is that of a record of the current version."""
+    head = held.head
+    possible = set(serials[(head.ordinal <= serials) & (serials <= head.serial)].tolist())
+    if not possible or head.serial in possible:
+        return bool(possible)
+    if not held.memory.notes.HasField("amended_at"):  # It has no other record.
+        return False
+    prefix = tables.about(tables.CHRONICLE, held.memory)
+    keys = [prefix + tables.number(serial) for serial in possible]
+    return any(
+        value and Entry.decode(key, value).version == held.memory.version
+        for key, value in zip(keys, ledger.entries(keys), strict=True)
+    )
 
 
 def last_records(ledger: Ledger, memory: Memory, last_serial: int) -> dict[int, int]:

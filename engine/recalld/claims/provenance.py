@@ -16,12 +16,18 @@ from recalld.storage.tables import head_key
 from recalld.v1.recalld_pb2 import Ground, Memory
 
 
-def note_retracted_sources(draft: Draft, memory: Memory, evidence: Iterable[str]) -> None:
-    for id in evidence:
-        held = draft.held(head_key(_owner(draft, memory, id), id))
-        if held and (held.memory.user, id) != (memory.user, memory.id):
-            notes = held.memory.notes
-            _flag(memory, [id] if notes.status in RETRACTED else notes.undermined_by)
+def note_retracted_sources(draft: Draft, memory: Memory) -> None:
+    for id in memory.evidence:
+        _flag(memory, retracted_under(draft, memory, id))
+
+
+def retracted_under(draft: Draft, citing: Memory, id: str) -> list[str]:
+    """What has been retracted, of a source and of all that it rests on."""
+    held = draft.held(head_key(_owner(draft, citing, id), id))
+    if not held or (held.memory.user, id) == (citing.user, citing.id):
+        return []
+    notes = held.memory.notes
+    return [id, *notes.undermined_by] if notes.status in RETRACTED else [*notes.undermined_by]
 
 
 def undermine(draft: Draft, view: View, source: Memory) -> None:

@@ -9,7 +9,7 @@ import xxhash
 from recalld.claims.actions import Action, Outcome
 from recalld.claims.conflicts import keep_open, rivals_of
 from recalld.claims.draft import Claim, Draft, Held, copy_of
-from recalld.claims.provenance import note_retracted_sources
+from recalld.claims.provenance import retracted_under
 from recalld.model import limits
 from recalld.model.change import digest
 from recalld.model.memory import is_live, set_later
@@ -49,28 +49,30 @@ def original_of(draft: Draft, claim: Claim, embedded: bool) -> Held | None:
     return None
 
 
-def corroborate(draft: Draft, held: Held, claim: Claim, was_recalled: bool) -> Outcome:
+def corroborate(draft: Draft, held: Held, claim: Claim, is_echo: bool) -> Outcome:
+    """An echo shows nothing about the world, so only its evidence can count."""
     repeat, memory = claim.memory, copy_of(held.memory)
     notes, known = memory.notes, {memory.id, *memory.evidence}
-    evidence = [id for id in dict.fromkeys(repeat.evidence) if id not in known]
-    is_new_agent = repeat.agent not in ("", memory.agent, *notes.witnesses)
-    is_echo = was_recalled or memory.id in repeat.evidence  # It learnt this from the memory.
+    evidence = [
+        id
+        for id in dict.fromkeys(repeat.evidence)
+        if id not in known and not retracted_under(draft, memory, id)
+    ]
+    is_witness = not is_echo and repeat.agent not in ("", memory.agent, *notes.witnesses)
     has_room = max(len(memory.evidence) + len(evidence), len(notes.witnesses) + 1) <= limits.LINKS
-    counts = has_room and bool(evidence or (is_new_agent and not is_echo))
+    counts = has_room and bool(evidence or is_witness)
     if counts:
         notes.corroborations += 1
         memory.evidence.extend(evidence)
-        note_retracted_sources(draft, memory, evidence)
-        if is_new_agent:
+        if is_witness:
             notes.witnesses.append(repeat.agent)
     if memory.HasField("ttl"):  # The writer expects its whole ttl.
         set_later(notes.expires_at, draft.clock, memory.ttl)
     if notes.rival_serials:
         keep_open(draft, memory, rivals_of(draft, memory), conceded_by=repeat.agent)
 
-    if not claim.is_dated:
-        held = held._replace(head=held.head._replace(seen=max(held.head.seen, draft.now)))
-        draft.put(held.key, held.head.encode())
+    if not claim.is_dated and (counts or not is_echo):
+        held = draft.see_again(held)
     if memory != held.memory:
         held = draft.amend(held, memory)
     action = Action.CORROBORATED if counts else Action.REPEATED

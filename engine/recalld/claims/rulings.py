@@ -67,5 +67,5 @@ def _restated(draft: Draft, memory: Memory, vectors: bytes) -> Claim:
     set_micros(memory.recorded_at, draft.now)
     memory.notes.ClearField("status")
     memory.notes.ClearField("amended_at")
-    note_retracted_sources(draft, memory, memory.evidence)
+    note_retracted_sources(draft, memory)
     return Claim(memory, vectors, slot, repeats.gist_of(said, vectors), is_dated=True)

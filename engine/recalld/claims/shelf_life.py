@@ -27,7 +27,7 @@ def renew(draft: Draft, held: Held, reason: str) -> Held:
     memory.notes.ClearField("undermined_by")  # It now rests on the check.
     if memory.HasField("verify"):
         _set_due(memory, draft.clock)
-    return draft.amend(held, memory)
+    return draft.amend(draft.see_again(held), memory)
 
 
 def retract(draft: Draft, view: View, held: Held, status: str, reason: str) -> Held:

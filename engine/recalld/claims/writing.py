@@ -19,6 +19,12 @@ from recalld.v1.recalld_pb2 import Memory
 _NOT_KEPT = ("text", "parts", "agent", "source", "confidence", "evidence")
 _KEPT_BY_EVENTS = ("session", "observed_at")
 
+HasRecalled = Callable[[Held], bool]  # Whether the writer has just been shown this memory.
+
+
+def _never(held: Held) -> bool:
+    return False
+
 
 def remember(
     draft: Draft,
@@ -26,20 +32,20 @@ def remember(
     *,
     embedded: bool,
     if_version: int | None = None,
-    has_recalled: Callable[[Held], bool] = lambda _: False,
+    has_recalled: HasRecalled = _never,
 ) -> Outcome:
-    """Stamps the memory in place. `has_recalled` says whether its agent was shown another."""
+    """Stamps the memory in place."""
     if memory.event:
         sessions.append(draft, memory)
     switches.check_on(draft.state, memory.agent, memory.task)
     claim = claim_of(memory)
     may_yield = not memory.id and if_version is None
     if may_yield and (original := repeats.original_of(draft, claim, embedded)):
-        return repeats.corroborate(draft, original, claim, has_recalled(original))
+        return repeats.corroborate(draft, original, claim, _is_echo(memory, original, has_recalled))
     key = _settle_id(draft, memory, claim.slot)
     if if_version is not None:
         draft.check_version(draft.held(key), if_version)
-    return _write(draft, key, claim, _stamp(draft), may_yield)
+    return _write(draft, key, claim, _stamp(draft), may_yield, has_recalled)
 
 
 def load(draft: Draft, memories: Sequence[Memory]) -> None:
@@ -85,26 +91,37 @@ def claim_of(memory: Memory) -> Claim:
     return Claim(memory, vectors, slot, gist, memory.HasField("observed_at"))
 
 
+def _is_echo(memory: Memory, held: Held, has_recalled: HasRecalled) -> bool:
+    return {*memory.evidence} == {held.memory.id} or has_recalled(held)
+
+
 def _stamp(draft: Draft) -> Memory:
     stamp = Memory(sequence=draft.state.sequence)
     set_micros(stamp.recorded_at, draft.now)
     return stamp
 
 
-def _write(draft: Draft, key: bytes, claim: Claim, stamp: Memory, may_yield: bool) -> Outcome:
+def _write(
+    draft: Draft,
+    key: bytes,
+    claim: Claim,
+    stamp: Memory,
+    may_yield: bool,
+    has_recalled: HasRecalled = _never,
+) -> Outcome:
     memory = claim.memory
     memory.MergeFrom(stamp)
     if not claim.is_dated:
         memory.observed_at.CopyFrom(stamp.recorded_at)
     start_shelf_life(memory, draft.clock)
     if memory.evidence:
-        note_retracted_sources(draft, memory, memory.evidence)
+        note_retracted_sources(draft, memory)
     held = draft.held(key)
     if held is None:
         draft.create(key, claim)
         return Outcome(Action.CREATED, memory.ordinal, memory.ordinal)
     if may_yield:
-        return conflicts.contest(draft, held, claim)
+        return conflicts.contest(draft, held, claim, _is_echo(memory, held, has_recalled))
     serial = draft.supersede(held, claim).head.serial
     return Outcome(Action.SUPERSEDED, serial, serial)
 

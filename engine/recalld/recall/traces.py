@@ -7,7 +7,6 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Collection
 from itertools import count
 
 import numpy as np
@@ -18,7 +17,7 @@ from recalld.storage.ledger import Ledger
 from recalld.storage.tables import number
 from recalld.v1.recalld_pb2 import Hit, Memory, RecallRequest, Trace
 from recalld.v1.storage_pb2 import StoredTrace
-from recalld_kernels.layout import Records
+from recalld_kernels.layout import Integers, Records
 
 KEPT = 1000  # Each has a slot, and the one after the last holds the next trace's number.
 _KEPT_FIELDS = ["serial", "score", "relevance", "cosine"]
@@ -38,7 +37,7 @@ class TraceLog:
         self._nonce = new_id()  # A crash can make numbers repeat.
         self._numbers = count(int.from_bytes(ledger.surviving("traces", [KEPT])[0] or b""))
         self._unsaved: deque[tuple[int, RecallRequest, Records, int, int]] = deque(maxlen=KEPT)
-        self._showings: deque[tuple[str, Records]] = deque(maxlen=_SHOWINGS)
+        self._showings: deque[tuple[str, Integers]] = deque(maxlen=_SHOWINGS)
         self._lock = threading.Lock()  # Held to save or to clear.
         self._closed = False
 
@@ -46,13 +45,16 @@ class TraceLog:
         """`found` starts with the hits. Returns the trace's id."""
         self._unsaved.append((serial := next(self._numbers), request, found, hits, at))
         if agent := request.agent:
-            self._showings.append((agent, found[:hits]))
+            self.note_shown(agent, found["serial"][:hits])
         return f"{self._nonce}{serial:x}"
 
-    def has_shown(self, agent: str, serials: Collection[int]) -> bool:
-        """Whether a recent recall gave the agent any of these records."""
-        shown = [found["serial"] for name, found in self._showings.copy() if name == agent]
-        return bool(shown) and bool(np.isin(np.concatenate(shown), [*serials]).any())
+    def note_shown(self, agent: str, serials: Integers) -> None:
+        self._showings.append((agent, serials))
+
+    def shown_to(self, agent: str) -> Integers:
+        """The records that recent recalls and packs gave the agent."""
+        shown = [serials for name, serials in self._showings.copy() if name == agent]
+        return np.concatenate([np.empty(0, np.int64), *shown])
 
     def save(self) -> None:
         for _ in range(0, len(self._unsaved), _SAVED_AT_ONCE):

@@ -52,9 +52,12 @@ def gather_context(
     def reader(view: View) -> tuple[pb.ContextCandidates, Records]:
         scope = programs.unexpired(programs.readable(request.user, False, request.task), clock)
         view = fitting(view, plan) if len(plan.vector) else view
-        if request.boot:
-            return boot.gather(view, scope, plan, request)
-        return gather(view, scope, plan)
+        gathered, found = (
+            boot.gather(view, scope, plan, request) if request.boot else gather(view, scope, plan)
+        )
+        if request.agent and gathered.standing:  # Its trace notes the hits.
+            team.traces.note_shown(request.agent, view.serials(programs.exactly(gathered.standing)))
+        return gathered, found
 
     gathered, found = team.read(reader)
     mark_tensions(gathered)

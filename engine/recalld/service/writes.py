@@ -28,8 +28,7 @@ def remember(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.
     embedded = node.space.embed_missing(team, [memory])
 
     def has_recalled(held: Held) -> bool:
-        entries = history.entries_of(team.index.view.ledger, held.memory, held.head.serial)
-        return team.traces.has_shown(memory.agent, {held.head.serial, *(e.serial for e in entries)})
+        return history.is_among(team.index.view.ledger, held, team.traces.shown_to(memory.agent))
 
     def rule(draft: Draft) -> Outcome:
         node.space.admit(team.index.view, draft.state, dimension_of(memory), embedded)
