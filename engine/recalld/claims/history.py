@@ -71,13 +71,31 @@ def versions(view: View, current: Memory, after: int, clock: int) -> Iterator[Me
             yield with_status(memory, serial, current, clock)
 
 
-def as_cited(view: View, current: Memory, moment: int, clock: int) -> Memory | None:
-    """The version that was current at the moment, with the notes that it has now."""
+def citations(view: View, citing: Memory) -> dict[str, int]:
+    """For each id in a version's evidence, the serial of the record that first cited it."""
+    first: dict[str, int] = {}
+    if wanted := len({*citing.evidence}):
+        entries = entries_of(view.ledger, citing, view.state.last_serial)
+        serials = [entry.serial for entry in entries if entry.version == citing.version]
+        for serial in serials or [citing.ordinal]:  # A repeat can add evidence.
+            first = dict.fromkeys(view.ledger.memories([serial])[0].evidence, serial) | first
+            if len(first) >= wanted:
+                break
+    return {id: first.get(id, citing.ordinal) for id in citing.evidence}
+
+
+def version_cited(entries: Sequence[Entry], cited_by: int) -> int:
+    """The one that was current when that serial was written or, if none was yet, the first."""
+    stood = (e for e in reversed(entries) if e.status not in (LATE, OUTWEIGHED))
+    return next((entry.version for entry in stood if entry.serial < cited_by), 1)
+
+
+def as_cited(view: View, current: Memory, cited_by: int, clock: int) -> Memory | None:
+    """The version that a record cited, with the notes that it has now."""
     entries = entries_of(view.ledger, current, view.state.last_serial)
-    then = held_at(entries, moment)
-    if then is None or then.version == current.version:
+    if not entries or (version := version_cited(entries, cited_by)) == current.version:
         return with_status(current, 0, current, clock)
-    last = max(entry for entry in entries if entry.version == then.version)
+    last = max(entry for entry in entries if entry.version == version)
     if last.status == ERASED:
         return None
     return with_status(view.ledger.memories([last.serial])[0], last.serial, current, clock)
@@ -90,7 +108,7 @@ def with_status(memory: Memory, serial: int, current: Memory, clock: int) -> Mem
             memory.notes.status = "expired"
         return memory
     memory.notes.ClearField("rival_serials")
-    if serial in current.notes.rival_serials:
+    if serial in current.notes.rival_serials and is_live(memory, clock):
         memory.notes.status = "rival"
     elif not memory.notes.status:
         memory.notes.status = "superseded"

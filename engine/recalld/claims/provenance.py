@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from recalld.claims import history
-from recalld.claims.draft import Draft, copy_of, written_at
+from recalld.claims.draft import Draft, copy_of
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model import limits
@@ -57,16 +57,23 @@ def resting_on(
 def grounds(view: View, memory: Memory, clock: int) -> Iterator[Ground]:
     """The memory and its sources, breadth first, each once."""
     seen = {(memory.user, memory.id)}
-    waiting = deque([Ground(id=memory.id, memory=memory)])
+    yield Ground(id=memory.id, memory=memory)
+    waiting = deque([(memory, 1)])
     while waiting:
-        yield (ground := waiting.popleft())
-        for id in dict.fromkeys((citing := ground.memory).evidence):
+        citing, depth = waiting.popleft()
+        for id, cited_by in history.citations(view, citing).items():
+            if (citing.user, id) in seen:
+                continue
+            seen.add((citing.user, id))
             latest = history.latest(view, programs.named("id", id), citing.user)
-            if (name := (latest.user if latest else citing.user, id)) not in seen:
-                seen.add(name)
-                source = latest and history.as_cited(view, latest, written_at(citing), clock)
-                depth = ground.depth + 1
-                waiting.append(Ground(id=id, memory=source, depth=depth, supports=citing.id))
+            if latest and latest.user != citing.user:
+                if (latest.user, id) in seen:
+                    continue
+                seen.add((latest.user, id))
+            source = latest and history.as_cited(view, latest, cited_by, clock)
+            yield Ground(id=id, memory=source, depth=depth, supports=citing.id)
+            if source:
+                waiting.append((source, depth + 1))
 
 
 def _owner(draft: Draft, citing: Memory, id: str) -> str:

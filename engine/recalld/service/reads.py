@@ -1,8 +1,8 @@
 """Calls that read memories by name or by filter."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from operator import attrgetter
+from typing import TypeVar
 
 from recalld.claims import history as records
 from recalld.claims import provenance
@@ -18,6 +18,8 @@ from recalld.v1 import recalld_pb2 as pb
 
 _READ_AHEAD = 64  # Memories read at once for a page, which may end early.
 _PAGE = 1000
+
+Item = TypeVar("Item", pb.Memory, pb.Ground)
 
 
 def get(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.GetResponse:
@@ -88,9 +90,9 @@ def why(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.WhyRespons
         if memory is None:
             return pb.WhyResponse()
         grounds = provenance.grounds(view, records.with_status(memory, 0, memory, clock), clock)
-        some = list(islice(grounds, limits.GROUNDS))
+        some, truncated = _page(grounds, limits.GROUNDS)
         annotate(view, [ground.memory for ground in some], clock, clock)
-        return pb.WhyResponse(grounds=some, truncated=next(grounds, None) is not None)
+        return pb.WhyResponse(grounds=some, truncated=truncated)
 
     team = node.find(request.team)
     return team.read(reader) if team else pb.WhyResponse()
@@ -124,13 +126,13 @@ def _memories(
         yield from memories
 
 
-def _page(memories: Iterable[pb.Memory], size: int) -> tuple[list[pb.Memory], bool]:
+def _page(items: Iterable[Item], size: int) -> tuple[list[Item], bool]:
     """The first ones, and whether there are more."""
-    page: list[pb.Memory] = []
+    page: list[Item] = []
     room = limits.PAGE_BYTES
-    for memory in memories:
-        room -= memory.ByteSize()
+    for item in items:
+        room -= item.ByteSize()
         if page and (room < 0 or len(page) == size):
             return page, True
-        page.append(memory)
+        page.append(item)
     return page, False
