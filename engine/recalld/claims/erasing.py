@@ -1,24 +1,28 @@
 """What an erasure deletes. `Team.purge` then removes the bytes. Views here show all writes."""
 
-from collections import Counter
-from collections.abc import Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recalld.claims import sessions
+from recalld.claims import history, rulings, sessions
 from recalld.claims.draft import Draft
-from recalld.claims.provenance import resting_on
+from recalld.claims.provenance import citing_any, owner_of
 from recalld.index import merging, programs
 from recalld.index.filters import filter_program
 from recalld.index.tail import read_into_tail
 from recalld.index.view import View
 from recalld.model.memory import LATE, OUTWEIGHED
 from recalld.storage import tables
-from recalld.storage.tables import ERASED, Entry
+from recalld.storage.tables import ERASED
 from recalld.v1.recalld_pb2 import Memory
 
 _DERIVED = filter_program(
-    '{"$or": [{"kind": "summary"}, {"source": {"$in": ["inferred", "synthetic"]}}]}'
+    '{"$or": [{"kind": "summary"}, {"source": {"$in": ["inferred", "synthetic"]}}],'
+    ' "evidence": {"$exists": true}}'
 )
+
+Name = tuple[str, str]  # A user and an id.
 
 
 class Erased(NamedTuple):
@@ -48,11 +52,74 @@ def erase_user(draft: Draft, view: View, user: str) -> Erased:
 def erase_matching(draft: Draft, view: View, program: programs.Program, user: str | None) -> Erased:
     """`user` is whose memories the program can match, or None for everyone's."""
     matched = view.ledger.memories(view.serials(program).tolist())
-    scope = programs.writable(user or "", user is None, "")
-    derived = list(resting_on(draft, view, matched, programs.all_of([scope, _DERIVED])))
-    _remove(draft, gone := matched + derived)
-    versions = _erase_earlier_versions(draft, view, program, user)
-    return Erased(len(matched), len(derived), versions, _erase_emptied_sessions(draft, view, gone))
+    found, earlier_by_source = list(matched), defaultdict(list)
+    for earlier in _earlier_versions(view, user):
+        found += view.ledger.memories(earlier.serials(program).tolist())
+        for memory in view.ledger.memories(earlier.serials(_DERIVED).tolist()):
+            for id in memory.evidence:
+                earlier_by_source[owner_of(draft, memory, id), id].append(memory)
+
+    doomed = _Doomed(draft, view)
+    derivable = programs.all_of([programs.writable(user or "", user is None, ""), _DERIVED])
+    while found := doomed.add(found):
+        serials = view.serials(programs.all_of([derivable, citing_any(found)]))
+        citing = view.ledger.memories(serials.tolist())
+        citing += [memory for source in found for memory in earlier_by_source[_name(source)]]
+        found = list(filter(doomed.supports, citing))
+
+    gone = list(doomed.memories.values())
+    cut = [versions for name, versions in doomed.versions.items() if name not in doomed.memories]
+    for versions in cut:
+        _erase_versions(draft, view, list(versions.values()))
+    _remove(draft, gone)
+    emptied = _erase_from_sessions(draft, view, gone)
+    return Erased(len(matched), len(gone) - len(matched), sum(map(len, cut)), emptied)
+
+
+class _Doomed:
+    """What an erasure will take: whole memories, and earlier versions of others."""
+
+    def __init__(self, draft: Draft, view: View) -> None:
+        self._draft, self._view = draft, view
+        self.memories: dict[Name, Memory] = {}
+        self.versions: dict[Name, dict[int, Memory]] = defaultdict(dict)
+
+    def add(self, versions: Sequence[Memory]) -> list[Memory]:
+        """A current version takes its whole memory with it. Returns those that are new."""
+        added = []
+        self._draft.read_ahead(tables.head_key(*_name(memory)) for memory in versions)
+        for memory in versions:
+            if not self._has(memory):
+                added.append(memory)
+                if memory.version == self._draft.own(*_name(memory)).memory.version:
+                    self.memories[_name(memory)] = memory
+                else:
+                    self.versions[_name(memory)][memory.version] = memory
+        return added
+
+    def supports(self, citing: Memory) -> bool:
+        """Whether a version that is not doomed yet cites one that is."""
+        if self._has(citing):
+            return False
+        sources = [(owner_of(self._draft, citing, id), id) for id in citing.evidence]
+        return any(name in self.memories or self._is_cited(name, citing) for name in sources)
+
+    def _has(self, memory: Memory) -> bool:
+        name = _name(memory)
+        return name in self.memories or memory.version in self.versions.get(name, ())
+
+    def _is_cited(self, name: Name, citing: Memory) -> bool:
+        if not (versions := self.versions.get(name)):
+            return False
+        view, source = self._view, next(iter(versions.values()))
+        entries = history.entries_of(view.ledger, source, view.state.last_serial)
+        return (
+            history.version_cited(entries, history.citations(view, citing)[source.id]) in versions
+        )
+
+
+def _name(memory: Memory) -> Name:
+    return memory.user, memory.id
 
 
 def _remove(draft: Draft, memories: Sequence[Memory]) -> None:
@@ -61,29 +128,35 @@ def _remove(draft: Draft, memories: Sequence[Memory]) -> None:
         draft.remove(memory)
 
 
-def _erase_earlier_versions(
-    draft: Draft, view: View, program: programs.Program, user: str | None
-) -> int:
-    prefix, gone = tables.owned(tables.CHRONICLE, user), set(draft.change.deleted)
-    entries = {
-        entry.serial: (prefix + rest, entry)
-        for rest, value in view.ledger.scan(prefix)
-        if (entry := Entry.decode(rest, value)).status != ERASED and entry.serial not in gone
-    }
-    serials, erased = sorted(entries), set()  # No current one among them can match.
+def _earlier_versions(view: View, user: str | None) -> Iterator[View]:
+    """Views of the last record of each version that is not current, a few at a time."""
+    serials, prefix = [], tables.owned(tables.CHRONICLE, user)
+    for entries in history.chronicles(view.ledger, prefix, view.state.last_serial):
+        current, last = history.held_at(entries, math.inf), {e.version: e for e in entries}
+        serials += [e.serial for e in last.values() if e != current and e.status != ERASED]
+    serials.sort()
     for start in range(0, len(serials), merging.TAIL_ROWS):
-        some = read_into_tail(view, view.state, serials[start : start + merging.TAIL_ROWS])
-        matching = view.following(view.state, some).serials(program).tolist()
-        for serial, memory in zip(matching, view.ledger.memories(matching), strict=True):
-            draft.change.deleted.append(serial)
-            key, entry = entries[serial]
+        some = serials[start : start + merging.TAIL_ROWS]
+        yield view.following(view.state, read_into_tail(view, view.state, some))
+
+
+def _erase_versions(draft: Draft, view: View, versions: Sequence[Memory]) -> None:
+    """Every record of these versions of one memory, and the rulings that name them."""
+    memory, numbers = versions[0], {version.version for version in versions}
+    for entry in history.entries_of(view.ledger, memory, view.state.last_serial):
+        if entry.version in numbers:
+            draft.change.deleted.append(entry.serial)
+            key = tables.about(tables.CHRONICLE, memory) + tables.number(entry.serial)
             never_stood = entry.status in (LATE, OUTWEIGHED)
             draft.put(key, None if never_stood else entry._replace(status=ERASED).encode())
-            erased.add((memory.ordinal, memory.version))
-    return len(erased)
+    rulings.remove_naming(draft, memory, numbers)
 
 
-def _erase_emptied_sessions(draft: Draft, view: View, gone: Sequence[Memory]) -> int:
+def _erase_from_sessions(draft: Draft, view: View, gone: Sequence[Memory]) -> int:
+    """Returns how many sessions were left with no memory, and went too."""
+    for memory in gone:
+        if memory.kind == "summary":
+            sessions.clear_outcome(draft, memory)
     erased = 0
     for (user, id), count in Counter((m.user, m.session) for m in gone if m.session).items():
         members = programs.all_of([programs.named("user", user), programs.named("session", id)])

@@ -23,7 +23,7 @@ def note_retracted_sources(draft: Draft, memory: Memory) -> None:
 
 def retracted_under(draft: Draft, citing: Memory, id: str) -> list[str]:
     """What has been retracted, of a source and of all that it rests on."""
-    held = draft.held(head_key(_owner(draft, citing, id), id))
+    held = draft.held(head_key(owner_of(draft, citing, id), id))
     if not held or (held.memory.user, id) == (citing.user, citing.id):
         return []
     notes = held.memory.notes
@@ -31,24 +31,21 @@ def retracted_under(draft: Draft, citing: Memory, id: str) -> list[str]:
 
 
 def undermine(draft: Draft, view: View, source: Memory) -> None:
-    for memory in resting_on(draft, view, [source], programs.EVERYTHING):
+    for memory in _resting_on(draft, view, source):
         _flag(flagged := copy_of(memory), [source.id])
         if flagged != memory and memory.notes.status not in RETRACTED:
             draft.amend(draft.own(memory.user, memory.id), flagged)
 
 
-def resting_on(
-    draft: Draft, view: View, sources: Sequence[Memory], among: programs.Program
-) -> Iterator[Memory]:
-    """The memories that cite the sources, those that cite these, and so on."""
-    reached = {(memory.user, memory.id) for memory in sources}
+def _resting_on(draft: Draft, view: View, source: Memory) -> Iterator[Memory]:
+    """The memories that cite the source, those that cite these, and so on."""
+    sources, reached = [source], {(source.user, source.id)}
     while sources:
-        citing = view.serials(programs.all_of([among, _citing(sources)])).tolist()
         sources = [
             memory
-            for memory in view.ledger.memories(citing)
+            for memory in view.ledger.memories(view.serials(citing_any(sources)).tolist())
             if (memory.user, memory.id) not in reached
-            and any((_owner(draft, memory, id), id) in reached for id in memory.evidence)
+            and any((owner_of(draft, memory, id), id) in reached for id in memory.evidence)
         ]
         reached.update((memory.user, memory.id) for memory in sources)
         yield from sources
@@ -76,11 +73,13 @@ def grounds(view: View, memory: Memory, clock: int) -> Iterator[Ground]:
                 waiting.append((source, depth + 1))
 
 
-def _owner(draft: Draft, citing: Memory, id: str) -> str:
+def owner_of(draft: Draft, citing: Memory, id: str) -> str:
+    """The user whose memory a cited id names."""
     return citing.user if citing.user and draft.get(head_key(citing.user, id)) else ""
 
 
-def _citing(sources: Sequence[Memory]) -> programs.Program:
+def citing_any(sources: Iterable[Memory]) -> programs.Program:
+    """Rows that may cite them. A user's own memory of the same id hides a shared one."""
     ids = defaultdict(list)
     for memory in sources:
         ids[memory.user].append(memory.id)

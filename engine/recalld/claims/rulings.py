@@ -48,6 +48,15 @@ def rulings(ledger: Ledger, user: str | None) -> Iterator[Ruling]:
     return (Ruling.FromString(raw) for _, raw in ledger.scan(tables.owned(tables.RULINGS, user)))
 
 
+def remove_naming(draft: Draft, memory: Memory, versions: set[int]) -> None:
+    """A ruling's reason may quote any side."""
+    prefix = tables.about(tables.RULINGS, memory)
+    for rest, raw in draft.ledger.scan(prefix):
+        ruling = Ruling.FromString(raw)
+        if versions & {ruling.winner, *ruling.losers}:
+            draft.put(prefix + rest, None)
+
+
 def refit(draft: Draft) -> None:
     leads = [lead for ruling in rulings(draft.ledger, None) for lead in ruling.leads]
     draft.state.weights.CopyFrom(weighing.fitted(leads))

@@ -54,6 +54,14 @@ def remove(draft: Draft, user: str, id: str) -> bool:
     return key is not None
 
 
+def clear_outcome(draft: Draft, summary: Memory) -> None:
+    """The summary's text quotes it, so it is erased with that."""
+    key = draft.get(_name_key(summary.user, summary.session))
+    if key and (session := Session.FromString(draft.get(key) or b"")).summary_id == summary.id:
+        session.outcome = session.summary_id = ""
+        draft.put(key, session.SerializeToString())
+
+
 def find(ledger: Ledger, user: str, id: str) -> Session | None:
     (key,) = ledger.entries([_name_key(user, id)])
     raw = key and ledger.entries([key])[0]

@@ -16,8 +16,8 @@ from recalld.storage.tables import Head
 from recalld.v1.recalld_pb2 import Memory
 
 # A correction is a new claim on the same subject. Who makes it, and on what grounds, is its own.
-_NOT_KEPT = ("text", "parts", "agent", "source", "confidence", "evidence")
-_KEPT_BY_EVENTS = ("session", "observed_at")
+_NOT_KEPT = {"text", "parts", "agent", "session", "source", "confidence", "evidence", "observed_at"}
+_KEPT_BY_KIND = {"event": {"session", "observed_at"}, "summary": {"session"}}
 
 HasRecalled = Callable[[Held], bool]  # Whether the writer has just been shown this memory.
 
@@ -68,7 +68,7 @@ def corrected(draft: Draft, given: Memory) -> Memory:
     """The memory that `given` names, with what `given` sets in place of what it had."""
     memory = copy_of(draft.own(given.user, given.id).memory)
     fields = [field.name for field, _ in given.ListFields()]
-    for name in (*_NOT_KEPT, *(() if memory.kind == "event" else _KEPT_BY_EVENTS), *fields):
+    for name in (*_NOT_KEPT - _KEPT_BY_KIND.get(memory.kind, set()), *fields):
         memory.ClearField(name)
     memory.MergeFrom(given)
     complete([memory])

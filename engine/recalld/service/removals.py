@@ -48,9 +48,9 @@ def forget(node: Node, request: pb.ForgetRequest, deadline: Deadline) -> pb.Forg
 def erase(node: Node, request: pb.EraseRequest, deadline: Deadline) -> pb.Receipt:
     scope = request.scope
     program, user = scope_program(scope, programs.writable), owner(scope.user, scope.all_users)
-    if not (user or _has_filter(scope)):
+    if not (_has_filter(scope) or (user and not scope.where)):
         raise InvalidArgumentError(
-            "erase needs a user, or a filter that is not empty. To delete all, drop the team."
+            "erase needs a user alone, or a filter that is not empty. To delete all, drop the team."
         )
     team = node.find(request.team)
     if team is None or not team.exists:
