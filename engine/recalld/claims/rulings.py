@@ -1,12 +1,12 @@
 """A person's verdict on a conflict, and the record of it that weights are fitted to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from recalld.claims import history, repeats, weighing
 from recalld.claims.conflicts import rivals_of
 from recalld.claims.draft import Claim, Draft, Held, copy_of
 from recalld.claims.provenance import note_retracted_sources
-from recalld.model.clock import set_micros
+from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError
 from recalld.model.memory import is_live
 from recalld.storage import tables
@@ -44,8 +44,11 @@ def rule(draft: Draft, held: Held, version: int, reason: str) -> Held:
     return draft.supersede(held, _restated(draft, winner, draft.vectors(serial)))
 
 
-def rulings(ledger: Ledger, user: str | None) -> Iterator[Ruling]:
-    return (Ruling.FromString(raw) for _, raw in ledger.scan(tables.owned(tables.RULINGS, user)))
+def made(ledger: Ledger, users: Iterable[str | None], sequence: int) -> list[Ruling]:
+    """Up to that change, the oldest first. The user None stands for everyone."""
+    rows = (row for user in users for row in ledger.scan(tables.owned(tables.RULINGS, user)))
+    in_order = sorted((int.from_bytes(key[-8:]), raw) for key, raw in rows)
+    return [Ruling.FromString(raw) for change, raw in in_order if change <= sequence]
 
 
 def remove_naming(draft: Draft, memory: Memory, versions: set[int]) -> None:
@@ -58,7 +61,8 @@ def remove_naming(draft: Draft, memory: Memory, versions: set[int]) -> None:
 
 
 def refit(draft: Draft) -> None:
-    leads = [lead for ruling in rulings(draft.ledger, None) for lead in ruling.leads]
+    rulings = made(draft.ledger, [None], draft.state.sequence)
+    leads = [lead for ruling in rulings for lead in ruling.leads]
     draft.state.weights.CopyFrom(weighing.fitted(leads))
 
 
@@ -70,8 +74,9 @@ def _restated(draft: Draft, memory: Memory, vectors: bytes) -> Claim:
     said = copy_of(memory)
     said.ClearField("recorded_at")
     said.ClearField("notes")
-    if memory.observed_at == memory.recorded_at:  # The server's stamp, and no part of the claim.
-        said.ClearField("observed_at")
+    entries = history.entries_of(draft.ledger, memory, draft.state.last_serial)
+    if any(entry.written == entry.observed == micros(memory.observed_at) for entry in entries):
+        said.ClearField("observed_at")  # The server's stamp, and no part of the claim.
     memory.sequence = draft.state.sequence
     set_micros(memory.recorded_at, draft.now)
     memory.notes.ClearField("status")

@@ -101,7 +101,13 @@ def summary_in(memory: Memory) -> Summary:
     """The memory may have been rewritten since, with any metadata."""
     document = json.loads(memory.metadata or "{}")
     parts = {part: items for part in _PARTS if isinstance(items := document.get(part), list)}
-    return Summary(**{part: map(str, items) for part, items in parts.items()})
+    # JSON can spell half a surrogate pair, which protobuf refuses.
+    return Summary(
+        **{
+            part: [str(item).encode(errors="replace").decode() for item in items]
+            for part, items in parts.items()
+        }
+    )
 
 
 def _open(draft: Draft, user: str, id: str) -> tuple[bytes, Session]:

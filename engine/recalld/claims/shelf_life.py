@@ -5,7 +5,7 @@ from recalld.claims.provenance import undermine
 from recalld.index.view import View
 from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError
-from recalld.model.memory import is_live, set_later
+from recalld.model.memory import WRONG, is_live, set_later
 from recalld.v1.recalld_pb2 import Memory
 
 
@@ -33,6 +33,8 @@ def renew(draft: Draft, held: Held, reason: str) -> Held:
 def retract(draft: Draft, view: View, held: Held, status: str, reason: str) -> Held:
     """`view` must show all that has been written."""
     memory = copy_of(held.memory)
+    if memory.notes.status == WRONG and status != WRONG:
+        raise ConflictError(f'"{memory.id}" was retracted as never true. Write it again first.')
     memory.notes.status, memory.notes.reason = status, reason
     undermine(draft, view, memory)
     return draft.amend(held, memory)

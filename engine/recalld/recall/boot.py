@@ -8,6 +8,8 @@ from recalld.model.vectors import parse_vectors
 from recalld.recall import context
 from recalld.recall.notes import annotate
 from recalld.recall.plan import Plan, Variety
+from recalld.storage.ledger import MissingVersionError
+from recalld.storage.tables import Head, head_key
 from recalld.v1.recalld_pb2 import Boot, ContextCandidates, ContextRequest, Memory, Session
 from recalld_kernels.layout import Records
 
@@ -65,7 +67,15 @@ def summary_of(view: View, session: Session, clock: int) -> Memory | None:
         return None
     itself = programs.exactly([Memory(user=session.user, id=session.summary_id)])
     serials = view.serials(programs.unexpired(itself, clock)).tolist()
+    if not serials and _is_ahead(view, session):
+        raise MissingVersionError  # The reader runs again, in a view that has it.
     return next(iter(view.ledger.memories(serials)), None)
+
+
+def _is_ahead(view: View, session: Session) -> bool:
+    """Sessions come from the ledger, which shows a close before any view shows its summary."""
+    (head,) = view.ledger.entries([head_key(session.user, session.summary_id)])
+    return head is not None and Head.decode(head).ordinal > view.state.last_serial
 
 
 def _ended(session: Session) -> int:

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 from recalld.claims import rulings, shelf_life, weighing
+from recalld.claims.actions import Action, Outcome
 from recalld.claims.draft import Draft, Held
 from recalld.index.view import View
 from recalld.model import limits
-from recalld.model.change import Result
-from recalld.model.clock import Deadline, micros
+from recalld.model.clock import Deadline
 from recalld.model.memory import OUTDATED, WRONG
 from recalld.node.node import Node
 from recalld.service.reads import owner
-from recalld.service.writes import as_stored, expected_version
+from recalld.service.writes import commit_and_read, expected_version
 from recalld.v1 import recalld_pb2 as pb
 
 
@@ -45,9 +45,8 @@ def list_rulings(
     user, team = owner(request.user, request.all_users), node.find(request.team)
     if team is None:
         return pb.ListRulingsResponse()
-    users = [None] if user is None else {user, ""}
-    found = [ruling for user in users for ruling in rulings.rulings(team.index.view.ledger, user)]
-    return pb.ListRulingsResponse(rulings=sorted(found, key=lambda ruling: micros(ruling.at)))
+    view, users = team.index.view, [None] if user is None else [*{user, ""}]
+    return pb.ListRulingsResponse(rulings=rulings.made(view.ledger, users, view.state.sequence))
 
 
 def refit(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.Weights:
@@ -69,11 +68,12 @@ def _amended(
     limits.check_length("the reason", request.reason, limits.NOTE_LENGTH)
     team, if_version = node.team(request.team), expected_version(request)
 
-    def change(draft: Draft) -> Result:
+    def change(draft: Draft) -> Outcome:
         held = draft.own(request.user, request.id)
         if if_version is not None:
             draft.check_version(held, if_version)
-        return (amend(draft, team.index.view, held).head.serial,)
+        serial = amend(draft, team.index.view, held).head.serial
+        return Outcome(Action.SUPERSEDED, serial, serial)
 
-    serials = team.commit(change, request.request_id, deadline, reads_index=True)
-    return pb.AmendResponse(memory=as_stored(node, team, [*serials])[0])
+    written = commit_and_read(node, team, change, request.request_id, deadline, reads_index=True)
+    return pb.AmendResponse(memory=written.memory)

@@ -55,6 +55,7 @@ def list_sessions(
     node: Node, request: pb.ListSessionsRequest, deadline: Deadline
 ) -> pb.ListSessionsResponse:
     user, limit = owner(request.user, request.all_users), 100
+    limits.check_length("agent", request.agent, limits.NAME_LENGTH)
     if request.HasField("limit"):
         limits.check_range("limit", limit := request.limit, 1, limits.PAGE)
 

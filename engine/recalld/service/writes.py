@@ -36,7 +36,7 @@ def remember(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.
             draft, memory, embedded=embedded, if_version=if_version, has_recalled=has_recalled
         )
 
-    return _written(node, team, rule, request.request_id, deadline)
+    return commit_and_read(node, team, rule, request.request_id, deadline)
 
 
 def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.RememberResponse:
@@ -53,7 +53,7 @@ def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.R
         node.space.admit(team.index.view, draft.state, dimension_of(memory), embedded)
         return writing.correct(draft, memory, expected_version(request))
 
-    return _written(node, team, rule, request.request_id, deadline)
+    return commit_and_read(node, team, rule, request.request_id, deadline)
 
 
 def load(node: Node, requests: Iterable[pb.LoadRequest], deadline: Deadline) -> pb.LoadResponse:
@@ -80,24 +80,35 @@ def expected_version(
     return request.if_version if request.HasField("if_version") else None
 
 
-def as_stored(node: Node, team: Team, serials: list[int]) -> list[pb.Memory]:
-    """The records that a write made, for its response."""
-    view, clock = team.index.view, node.clock()
-    try:
-        memories = view.ledger.memories(serials)
-    except MissingVersionError:
-        raise ConflictError("this write was applied, but has since been forgotten.") from None
-    for serial, memory in zip(serials[:-1], memories, strict=False):
-        history.with_status(memory, serial, memories[-1], clock)
-    annotate(view, memories, clock, clock)
-    return memories
-
-
-def _written(
-    node: Node, team: Team, rule: Callable[[Draft], Outcome], request_id: str, deadline: Deadline
+def commit_and_read(
+    node: Node,
+    team: Team,
+    rule: Callable[[Draft], Outcome],
+    request_id: str,
+    deadline: Deadline,
+    *,
+    reads_index: bool = False,
 ) -> pb.RememberResponse:
-    action, *serials = team.commit(rule, request_id, deadline)
-    memory, *current = as_stored(node, team, list(dict.fromkeys(serials)))
-    return pb.RememberResponse(
-        memory=memory, action=Action(action).name.lower(), current=next(iter(current), None)
-    )
+    """The records are taken under the lock, since a forget may follow at once."""
+    records: dict[int, pb.Memory] = {}
+
+    def recording(draft: Draft) -> Outcome:
+        outcome = rule(draft)
+        records.update(draft.memories({outcome.serial, outcome.current}))
+        return outcome
+
+    action, serial, current = team.commit(recording, request_id, deadline, reads_index=reads_index)
+    view, clock = team.index.view, node.clock()
+    if not records:  # The request had been applied before.
+        try:
+            records.update(
+                zip([serial, current], view.ledger.memories([serial, current]), strict=True)
+            )
+        except MissingVersionError:
+            raise ConflictError("this write was applied, but has since been forgotten.") from None
+    response = pb.RememberResponse(memory=records[serial], action=Action(action).name.lower())
+    if serial != current:
+        response.current.CopyFrom(records[current])
+        history.with_status(response.memory, serial, response.current, clock)
+    annotate(view, [response.memory, response.current], clock, clock)
+    return response
