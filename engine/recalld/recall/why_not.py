@@ -6,16 +6,16 @@ from recalld.index.filters import filter_program
 from recalld.index.tail import exchanging
 from recalld.index.view import View
 from recalld.model.memory import RETRACTED, is_live
-from recalld.recall import past
+from recalld.recall import links, past
 from recalld.recall.plan import Plan, by_then
 from recalld.recall.ranking import ranking
-from recalld.v1.recalld_pb2 import Memory, Scope, Verdict
+from recalld.v1.recalld_pb2 import Memory, RecallRequest, Verdict
 
 _VERSIONS_TRIED = 32
 
 
-def why_not(view: View, plan: Plan, scope: Scope, id: str) -> Verdict:
-    named = programs.named("id", id)
+def why_not(view: View, plan: Plan, request: RecallRequest, id: str) -> Verdict:
+    scope, named = request.scope, programs.named("id", id)
     serials = view.serials(
         programs.all_of([named, programs.readable(scope.user, scope.all_users, "")])
     )
@@ -40,12 +40,17 @@ def why_not(view: View, plan: Plan, scope: Scope, id: str) -> Verdict:
         return Verdict(stage="expired", detail=detail)
     if not view.count(programs.all_of([itself, filter_program(scope.where)])):
         return Verdict(stage="filter", detail="It does not pass the filter.")
-    return _in_the_search(view, plan, memory, then[0])
+    return _in_the_search(view, plan, set(request.follow), memory, then[0])
 
 
-def _in_the_search(view: View, plan: Plan, memory: Memory, serial: int) -> Verdict:
+def _in_the_search(
+    view: View, plan: Plan, follow: set[str], memory: Memory, serial: int
+) -> Verdict:
     if serial in (hits := _hits(view, plan)):
         return Verdict(stage="returned", detail=f"It is hit {hits.index(serial) + 1}.")
+    sources = view.ledger.memories(hits if follow else [])
+    if sources and serial in links.linked(view, plan, sources, follow)["serial"]:
+        return Verdict(stage="returned", detail="It is linked to a hit.")
     if plan.variety and serial in _hits(view, plan := plan._replace(variety=None)):
         return Verdict(stage="diversity", detail="It scores well, but gave way to other hits.")
     if plan.target < 1 and serial in _hits(view, plan := plan._replace(target=1.0)):

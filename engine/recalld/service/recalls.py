@@ -95,7 +95,8 @@ def why_not(node: Node, request: pb.WhyNotRequest, deadline: Deadline) -> pb.Ver
     if is_off(team.index.view.state, request.recall.agent, scope.task):
         return pb.Verdict(stage="off", detail="Memory is switched off for the agent or the task.")
     plan = with_vector(node, team, plan, scope, deadline)
-    return team.read(lambda view: stages.why_not(fitting(view, plan), plan, scope, request.id))
+    recall, id = request.recall, request.id
+    return team.read(lambda view: stages.why_not(fitting(view, plan), plan, recall, id))
 
 
 def get_trace(node: Node, request: pb.GetTraceRequest, deadline: Deadline) -> pb.Trace:
