@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from recalld.text.words import DEFAULT_LANGUAGE, analyzer_for
-from tests.plain.recall import freshness, trust
+from tests.plain.recall import weight
 
 K1, B = 1.2, 0.75
 
@@ -37,7 +37,7 @@ def check_keyword_recall(team, twin, query, now, k=10, decay=True, **scope):
     # Words get their rarity from all that the user can see, whatever the task and the filter.
     relevance = bm25(twin.list(scope.get("user", ""), scope.get("all_users", False)), query)
     scores = {
-        name: relevance[name] * freshness(memory, now, decay) * trust(memory)
+        name: relevance[name] * weight(memory, now, decay)
         for memory in twin.list(**scope)
         if (name := (memory["user"], memory["id"])) in relevance
     }

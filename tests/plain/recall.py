@@ -35,12 +35,17 @@ def trust(memory):
     return TRUST_OF_SOURCE[memory["source"]] * (0.8 + 0.2 * memory["confidence"])
 
 
+def weight(memory, now, decay):
+    is_overdue = memory["due_at"] is not None and memory["due_at"] <= now
+    return freshness(memory, now, decay) * trust(memory) * (0.7 if is_overdue else 1.0)
+
+
 def ranking(memories, query, now, decay=True):
     """The best first. Ties go to the higher cosine, then to the newer memory."""
     scored = []
     for memory in memories:
         cosine = max(unit(part) @ unit(query) for part in np.atleast_2d(memory["vector"]))
-        score = max(cosine, 0.0) * freshness(memory, now, decay) * trust(memory)
+        score = max(cosine, 0.0) * weight(memory, now, decay)
         scored.append(Scored(score, cosine, memory))
     return sorted(
         scored,

@@ -180,11 +180,11 @@ class Draft:
         return version
 
     def _chronicle(self, serial: int, memory: Memory) -> None:
-        times = written_at(memory), micros(memory.observed_at)
+        times = _written_at(memory), micros(memory.observed_at)
         entry = Entry(serial, *times, memory.version, memory.notes.status)
         self.put(tables.about(tables.CHRONICLE, memory) + number(serial), entry.encode())
 
 
-def written_at(memory: Memory) -> int:
+def _written_at(memory: Memory) -> int:
     notes = memory.notes
     return micros(notes.amended_at if notes.HasField("amended_at") else memory.recorded_at)

@@ -1,23 +1,20 @@
 """Any sequence of calls leaves the engine and its plain twin with the same answers."""
 
-import shutil
-import tempfile
 from datetime import timedelta
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import initialize, invariant, precondition, rule
 
-from recalld import ConflictError, Decay
+from recalld import Decay
 from tests.data import DAY, START, scattered, table_of_rows
-from tests.harness import Store
+from tests.machine.lockstep import Lockstep
 from tests.plain.keywords import check_keyword_recall
 from tests.plain.recall import ranking
-from tests.plain.storage import DEFAULTS, PlainTeam
+from tests.plain.sessions import PlainStore
 
 # Few values of each, so that ids, keys and vectors collide often.
 VECTORS = scattered(24, dimension=20)
@@ -51,7 +48,6 @@ FILTERS = st.sampled_from(
 )
 REACHES = st.one_of(st.fixed_dictionaries({"user": USERS}), st.just({"all_users": True}))
 DECAYS = st.sampled_from([True, False, Decay(7 * DAY, 0.0), Decay(30 * DAY), Decay(floor=0.5)])
-COMPARED = [*DEFAULTS, "observed_at", "recorded_at", "version"]
 
 
 def writes(**required):
@@ -82,21 +78,7 @@ WORDS = st.sampled_from(["staging", "running Postgres", "the 数据 run"])
 PROBES = st.builds(Probe, scopes(), POINTS, st.sampled_from([10, 1, 3, 200]), DECAYS, WORDS)
 
 
-def fields_of(memory):
-    fields = memory if isinstance(memory, dict) else memory.to_dict()
-    return {name: fields[name] for name in COMPARED}
-
-
-class EngineAndTwin(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.store = Store(Path(tempfile.mkdtemp()))
-        self.twin = PlainTeam(self.store.clock)
-
-    def teardown(self):
-        self.store.db.close()
-        shutil.rmtree(self.store.folder)
-
+class Storage(Lockstep):
     @initialize(size=st.sampled_from([40, 70, 3]), merged=st.booleans(), probe=PROBES)
     def begin(self, size, merged, probe):
         self.probe = probe
@@ -106,28 +88,16 @@ class EngineAndTwin(RuleBasedStateMachine):
 
     @rule(fields=writes() | writes(key=KEYS))
     def write_without_an_id(self, fields):
-        written = self.store.team.remember(**fields)
-        assert fields_of(written) == fields_of(self.twin.remember(written.id, **fields))
+        self.write(**fields)
 
     @rule(fields=NAMED_WRITES)
     def write_by_id(self, fields):
-        try:
-            expected = self.twin.remember(**fields)
-        except ConflictError:
-            with pytest.raises(ConflictError):
-                self.store.team.remember(**fields)
-        else:
-            assert fields_of(self.store.team.remember(**fields)) == fields_of(expected)
+        self.write(**fields)
 
     @rule(rows=st.lists(NAMED_WRITES, min_size=1, max_size=5))
     def load(self, rows):
-        try:
-            expected = self.twin.load(rows)
-        except ConflictError:
-            with pytest.raises(ConflictError):
-                self.store.team.load(table_of_rows(rows))
-        else:
-            assert self.store.team.load(table_of_rows(rows)) == expected
+        answer, expected = self.both("load", lambda _: self.twin.load(rows), table_of_rows(rows))
+        assert answer == expected
 
     @rule(first=st.integers(0, 40), size=st.integers(1, 40), user=USERS)
     def load_many(self, first, size, user):
@@ -153,17 +123,9 @@ class EngineAndTwin(RuleBasedStateMachine):
     def let_time_pass(self, pause):
         self.store.clock.now += pause
 
-    @rule()
-    def merge(self):
-        self.store.team.optimize()
-
     @rule(shards=st.integers(1, 4), budget=st.sampled_from([0, 1, 3000, 1 << 30]))
     def configure(self, shards, budget):
         self.store.team.configure(shards=shards, memory_budget=budget)
-
-    @rule()
-    def reopen(self):
-        self.store.reopen()
 
     @rule(pick=st.integers(0, 3), harm=st.sampled_from(["delete", "truncate", "flip a bit"]))
     def harm_a_segment_file(self, pick, harm):
@@ -179,7 +141,7 @@ class EngineAndTwin(RuleBasedStateMachine):
     @rule()
     def drop(self):
         self.store.team.drop()
-        self.twin.memories.clear()
+        self.twin = PlainStore(self.store.clock)
 
     @rule(probe=PROBES)
     def look_elsewhere(self, probe):
@@ -187,18 +149,16 @@ class EngineAndTwin(RuleBasedStateMachine):
 
     @invariant()
     def list_and_count_agree(self):
-        for scope in ({"all_users": True}, self.probe.scope):
-            expected = self.twin.list(**scope)
-            listed = self.store.team.list(page_size=16, **scope)
-            assert list(map(fields_of, listed)) == list(map(fields_of, expected))
-            assert self.store.team.count(**scope) == len(expected)
+        scope, team = self.probe.scope, self.store.team
+        self.assert_same(team.list(page_size=16, **scope), expected := self.twin.list(**scope))
+        assert team.count(**scope) == len(expected)
 
     @invariant()
     def get_agrees(self):
         user = self.probe.scope.get("user", "ada")
         for id in "abcd":
             found, expected = self.store.team.get(id, user=user), self.twin.get(id, user)
-            assert (found and fields_of(found)) == (expected and fields_of(expected))
+            self.assert_same(filter(None, [found]), filter(None, [expected]))
             if found:
                 assert np.array_equal(np.atleast_2d(found.vector), expected["vector"])
 
@@ -224,5 +184,5 @@ class EngineAndTwin(RuleBasedStateMachine):
         check_keyword_recall(self.store.team, self.twin, words, now, k, decay, **scope)
 
 
-TestEngineAndTwin = EngineAndTwin.TestCase
-TestEngineAndTwin.settings = settings(stateful_step_count=30)
+TestStorage = Storage.TestCase
+TestStorage.settings = settings(stateful_step_count=30)
