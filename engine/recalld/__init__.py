@@ -10,6 +10,16 @@ from recalld.client.blocking import Client, Team
 from recalld.client.grpc_blocking import GrpcTransport
 from recalld.client.packs import BootPack, ContextPack, Failure, Omission
 from recalld.client.records import Decay, Diversity, Explanation, Hit, Hits, Memory, Verify, Written
+from recalld.client.reports import (
+    Audit,
+    Backup,
+    Diagnosis,
+    Difference,
+    Moved,
+    Reembedding,
+    Resharding,
+    Restored,
+)
 from recalld.client.results import (
     CacheStats,
     ClockJump,
@@ -39,6 +49,8 @@ from recalld.model.errors import (
 from recalld.model.wire import DEFAULT_ADDRESS
 
 __all__ = [
+    "Audit",
+    "Backup",
     "BootPack",
     "Budgets",
     "CacheStats",
@@ -49,6 +61,8 @@ __all__ = [
     "CorruptionError",
     "DeadlineExceededError",
     "Decay",
+    "Diagnosis",
+    "Difference",
     "Diversity",
     "Explanation",
     "Failure",
@@ -58,10 +72,14 @@ __all__ = [
     "Hits",
     "InvalidArgumentError",
     "Memory",
+    "Moved",
     "Omission",
     "Provenance",
     "RecalldError",
     "Receipt",
+    "Reembedding",
+    "Resharding",
+    "Restored",
     "Ruling",
     "Session",
     "Summary",
@@ -76,6 +94,7 @@ __all__ = [
     "aio",
     "connect",
     "open",
+    "restore",
 ]
 
 
@@ -100,3 +119,21 @@ def open(
 
     embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
     return Client(EmbeddedTransport(Service(Path(path), embedder, clock_from(clock), budgets)))
+
+
+def restore(
+    backup: str | os.PathLike[str],
+    data: str | os.PathLike[str],
+    *,
+    erasures: str | os.PathLike[str] | None = None,
+) -> Restored:
+    """Check a backup, and make a store of it in a new folder.
+
+    `erasures` is a later erasure ledger, or a store or a backup that holds one. What it names is
+    deleted again.
+    """
+    from recalld.node import restoring
+
+    return Restored(
+        *restoring.restore(Path(backup), Path(data), Path(erasures) if erasures else None)
+    )

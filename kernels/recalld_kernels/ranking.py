@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from recalld_kernels.jit import helper, inline, kernel, loop, reads, writes
+from recalld_kernels.jit import INTEGER, REAL, helper, inline, kernel, loop, reads, writes
 from recalld_kernels.layout import Floats, Indices, Integers, Reals, Records
 from recalld_kernels.weights import merit
 
@@ -176,3 +176,8 @@ def is_settled(best: Records, k: int, miss: float) -> bool:
         swaps += _chance_beyond(gap / spread)
     # With a small k most queries fall well under any limit, so it can be the whole allowance.
     return swaps <= min(miss * k, 0.4 * miss * k + 0.3)
+
+
+@kernel(reads(FOUND), INTEGER, REAL, brief=True)
+def can_stand(best: Records, k: int, miss: float) -> bool:
+    return is_settled(best, k, miss)

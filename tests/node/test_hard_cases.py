@@ -29,7 +29,7 @@ def test_a_merge_that_cannot_take_every_segment_takes_the_one_that_needs_it(stor
     store.team.optimize()
     store.team.load(table(scattered(100), "small"))
     store.team.optimize()
-    with mock.patch.object(merging, "_SEGMENT_BYTES", 1000):
+    with mock.patch.object(merging, "SEGMENT_BYTES", 1000):
         store.team.forget(where={"agent": "ci"})
         assert store.team.optimize().vectors == 1600
 

@@ -1,12 +1,12 @@
 """A change in the making, and the few ways in which it can alter a memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from recalld.model.change import Change, Version
 from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError
-from recalld.model.memory import is_live
+from recalld.model.memory import is_live, set_parts
 from recalld.storage import tables
 from recalld.storage.ledger import Ledger
 from recalld.storage.tables import Entry, Head, number
@@ -50,6 +50,7 @@ class Draft:
         self.now = self.state.recorded = clock if clock >= state.recorded else state.recorded + 1
         self.change = Change(self.state)
         self._first_serial = state.last_serial + 1
+        self.erased_versions: list[tuple[bytes, int]] = []  # Their heads' keys, and their numbers.
         self._read: dict[bytes, bytes | None] = {}
 
     def get(self, key: bytes) -> bytes | None:
@@ -143,6 +144,18 @@ class Draft:
         self.put(held.key, head.encode())
         return held._replace(head=head), serial
 
+    def adopt(self, key: bytes, head: Head, records: Sequence[tuple[Memory, bytes]]) -> None:
+        """Store a whole memory from elsewhere. `head` gives the serials that its records get."""
+        for memory, vectors in records:
+            version = self._store(memory, vectors)
+            if version.serial == head.serial:
+                self.change.shown.append(version)
+            if memory.notes.status == tables.ERASED:
+                self.change.deleted.append(version.serial)
+            if len(records) > 1 or head.versions > 1:
+                self._chronicle(version.serial, memory)
+        self.move_head(key, records[0][0].id, None, head)
+
     def remove(self, memory: Memory) -> None:
         """Delete a stored memory, with all its records and the rulings on it."""
         key = tables.head_key(memory.user, memory.id)
@@ -175,6 +188,7 @@ class Draft:
         return Held(held.key, head, memory)
 
     def _store(self, memory: Memory, vectors: bytes) -> Version:
+        set_parts(memory, vectors, self.state.dimension)
         self.state.last_serial = serial = self.state.last_serial + 1
         self.change.stored.append(version := Version(serial, memory, vectors))
         return version

@@ -70,10 +70,35 @@ def erase_matching(draft: Draft, view: View, program: programs.Program, user: st
     gone = list(doomed.memories.values())
     cut = [versions for name, versions in doomed.versions.items() if name not in doomed.memories]
     for versions in cut:
-        _erase_versions(draft, view, list(versions.values()))
+        _erase_versions(draft, view, next(iter(versions.values())), set(versions))
     _remove(draft, gone)
     emptied = _erase_from_sessions(draft, view, gone)
     return Erased(len(matched), len(gone) - len(matched), sum(map(len, cut)), emptied)
+
+
+def erase_again(
+    draft: Draft, view: View, keys: set[bytes], versions: set[tuple[bytes, int]]
+) -> int:
+    """In a store from a backup, delete what has been deleted since. Returns how many memories."""
+    numbers = defaultdict(set)
+    for key, number in versions:
+        numbers[key].add(number)
+    gone = []
+    for key in keys | numbers.keys():
+        if key.startswith(tables.HEADS) and (held := draft.held(key)):
+            if key in keys or held.memory.version in numbers[key]:
+                gone.append(held.memory)
+            else:
+                _erase_versions(draft, view, held.memory, numbers[key])
+    _remove(draft, gone)
+    for memory in gone:
+        sessions.clear_outcome(draft, memory)
+    for key in keys:
+        if key.startswith(tables.SESSION_NAMES) and (session_key := draft.get(key)):
+            draft.put(session_key, None)
+        if not key.startswith(tables.HEADS):
+            draft.put(key, None)
+    return len(gone)
 
 
 class _Doomed:
@@ -140,9 +165,8 @@ def _earlier_versions(view: View, user: str | None) -> Iterator[View]:
         yield view.following(view.state, read_into_tail(view, view.state, some))
 
 
-def _erase_versions(draft: Draft, view: View, versions: Sequence[Memory]) -> None:
+def _erase_versions(draft: Draft, view: View, memory: Memory, numbers: set[int]) -> None:
     """Every record of these versions of one memory, and the rulings that name them."""
-    memory, numbers = versions[0], {version.version for version in versions}
     for entry in history.entries_of(view.ledger, memory, view.state.last_serial):
         if entry.version in numbers:
             draft.change.deleted.append(entry.serial)
@@ -150,6 +174,7 @@ def _erase_versions(draft: Draft, view: View, versions: Sequence[Memory]) -> Non
             never_stood = entry.status in (LATE, OUTWEIGHED)
             draft.put(key, None if never_stood else entry._replace(status=ERASED).encode())
     rulings.remove_naming(draft, memory, numbers)
+    draft.erased_versions += [(tables.head_key(*_name(memory)), number) for number in numbers]
 
 
 def _erase_from_sessions(draft: Draft, view: View, gone: Sequence[Memory]) -> int:
@@ -157,8 +182,5 @@ def _erase_from_sessions(draft: Draft, view: View, gone: Sequence[Memory]) -> in
     for memory in gone:
         if memory.kind == "summary":
             sessions.clear_outcome(draft, memory)
-    erased = 0
-    for (user, id), count in Counter((m.user, m.session) for m in gone if m.session).items():
-        members = programs.all_of([programs.named("user", user), programs.named("session", id)])
-        erased += view.count(members) == count and sessions.remove(draft, user, id)
-    return erased
+    members = Counter((memory.user, memory.session) for memory in gone if memory.session)
+    return sum(sessions.remove_if_emptied(draft, view, *name, n) for name, n in members.items())

@@ -33,6 +33,14 @@ def gist_of(memory: Memory, vectors: bytes) -> bytes:
     return digest(said.SerializeToString()) + xxhash.xxh3_64_digest(vectors)
 
 
+def gist_of_stored(memory: Memory, vectors: bytes, is_stamped: bool) -> bytes:
+    """`is_stamped`: its `observed_at` is the server's, and so no part of what it says."""
+    said = copy_of(memory)
+    for field in ("recorded_at", "notes", *(["observed_at"] if is_stamped else [])):
+        said.ClearField(field)
+    return gist_of(said, vectors)
+
+
 @lru_cache(maxsize=256)
 def _canonical(metadata: str) -> str:
     return json.dumps(document, sort_keys=True) if (document := json.loads(metadata)) else ""

@@ -71,15 +71,12 @@ def _restated(draft: Draft, memory: Memory, vectors: bytes) -> Claim:
     slot = tables.slot_key(memory)
     if slot and draft.get(slot) not in (None, memory.id.encode()):
         raise ConflictError(f'its key, "{memory.key}", now belongs to another memory.')
-    said = copy_of(memory)
-    said.ClearField("recorded_at")
-    said.ClearField("notes")
     entries = history.entries_of(draft.ledger, memory, draft.state.last_serial)
-    if any(entry.written == entry.observed == micros(memory.observed_at) for entry in entries):
-        said.ClearField("observed_at")  # The server's stamp, and no part of the claim.
+    is_stamped = any(e.written == e.observed == micros(memory.observed_at) for e in entries)
+    gist = repeats.gist_of_stored(memory, vectors, is_stamped)
     memory.sequence = draft.state.sequence
     set_micros(memory.recorded_at, draft.now)
     memory.notes.ClearField("status")
     memory.notes.ClearField("amended_at")
     note_retracted_sources(draft, memory)
-    return Claim(memory, vectors, slot, repeats.gist_of(said, vectors), is_dated=True)
+    return Claim(memory, vectors, slot, gist, is_dated=True)

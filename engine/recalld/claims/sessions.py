@@ -7,6 +7,8 @@ from itertools import islice
 
 from recalld.claims import switches
 from recalld.claims.draft import Draft
+from recalld.index import programs
+from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.change import fingerprint
 from recalld.model.clock import set_micros
@@ -27,9 +29,27 @@ def begin(draft: Draft, given: Session) -> None:
         return
     session = Session(id=given.id, user=given.user, agent=given.agent, task=given.task)
     set_micros(session.opened_at, draft.now)
-    key = _agent_prefix(given.user, given.agent) + tables.inverted(draft.state.sequence)
-    draft.put(_name_key(given.user, given.id), key)
-    draft.put(key, session.SerializeToString())
+    _store(draft, session, draft.state.sequence)
+
+
+def adopt(draft: Draft, session: Session) -> None:
+    """Store a session from elsewhere, unless one has its name."""
+    if not draft.get(_name_key(session.user, session.id)):
+        sequence, session.sequence = session.sequence, 0
+        session.ClearField("summary")
+        _store(draft, session, sequence)
+
+
+def find(ledger: Ledger, user: str, id: str) -> Session | None:
+    (key,) = ledger.entries([_name_key(user, id)])
+    raw = key and ledger.entries([key])[0]
+    return with_sequence(key, raw) if key and raw else None
+
+
+def with_sequence(key: bytes, raw: bytes) -> Session:
+    session = Session.FromString(raw)
+    session.sequence = int.from_bytes(tables.inverted(int.from_bytes(key[-8:])))
+    return session
 
 
 def append(draft: Draft, memory: Memory) -> None:
@@ -47,7 +67,11 @@ def close(draft: Draft, user: str, id: str, outcome: str, summary_id: str) -> No
     draft.put(key, session.SerializeToString())
 
 
-def remove(draft: Draft, user: str, id: str) -> bool:
+def remove_if_emptied(draft: Draft, view: View, user: str, id: str, leaving: int) -> bool:
+    """If the memories that are leaving it are all that the view has in it."""
+    members = programs.all_of([programs.named("user", user), programs.named("session", id)])
+    if view.count(members) > leaving:
+        return False
     if key := draft.get(_name_key(user, id)):
         draft.put(key, None)
         draft.put(_name_key(user, id), None)
@@ -62,12 +86,6 @@ def clear_outcome(draft: Draft, summary: Memory) -> None:
         draft.put(key, session.SerializeToString())
 
 
-def find(ledger: Ledger, user: str, id: str) -> Session | None:
-    (key,) = ledger.entries([_name_key(user, id)])
-    raw = key and ledger.entries([key])[0]
-    return Session.FromString(raw) if raw else None
-
-
 def newest(ledger: Ledger, user: str | None, agent: str, limit: int) -> list[Session]:
     """With no user, every user's; with an empty agent, every agent's."""
     rows: Iterator[tuple[bytes, bytes]]
@@ -76,7 +94,7 @@ def newest(ledger: Ledger, user: str | None, agent: str, limit: int) -> list[Ses
     else:
         rows, wanted = ledger.scan(tables.owned(tables.SESSIONS, user)), fingerprint(agent)
         rows = (row for row in rows if not agent or row[0][:-8].endswith(wanted))
-    return [Session.FromString(raw) for _, raw in heapq.nsmallest(limit, rows, lambda r: r[0][-8:])]
+    return [with_sequence(*row) for row in heapq.nsmallest(limit, rows, lambda r: r[0][-8:])]
 
 
 def summary_memory(user: str, id: str, outcome: str, summary: Summary) -> Memory | None:
@@ -108,6 +126,14 @@ def summary_in(memory: Memory) -> Summary:
             for part, items in parts.items()
         }
     )
+
+
+def _store(draft: Draft, session: Session, sequence: int) -> None:
+    prefix = _agent_prefix(session.user, session.agent)
+    while draft.get(key := prefix + tables.inverted(sequence)):  # Another team's numbers can clash.
+        sequence += 1
+    draft.put(_name_key(session.user, session.id), key)
+    draft.put(key, session.SerializeToString())
 
 
 def _open(draft: Draft, user: str, id: str) -> tuple[bytes, Session]:

@@ -1,13 +1,27 @@
 """The async client."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
+from contextlib import closing
 from functools import wraps
 from typing import Any, Concatenate, Self
 
 from recalld.client.blocking import Arguments, Result
-from recalld.client.calls import Call, Pages, claims, memories, packs, recalls, sessions, teams
+from recalld.client.calls import (
+    Call,
+    Pages,
+    Script,
+    claims,
+    memories,
+    operations,
+    packs,
+    recalls,
+    sessions,
+    teams,
+    transfers,
+)
 from recalld.client.grpc_async import AsyncGrpcTransport
 from recalld.client.records import Memory
+from recalld.client.reports import Backup, Diagnosis
 from recalld.client.results import Health
 
 
@@ -50,6 +64,26 @@ def _listed(
         return [memory async for memory in iterate(team, *args, **kwargs)]
 
     return method
+
+
+def _scripted(
+    verb: Callable[Concatenate[str, Arguments], Script[Result]],
+) -> "Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, Result]]":
+    @wraps(verb)
+    async def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return await _play(verb(team.name, *args, **kwargs), team._client._transport)
+
+    return method
+
+
+async def _play(script: Script[Result], transport: AsyncGrpcTransport) -> Result:
+    with closing(script):
+        try:
+            call = next(script)
+            while True:
+                call = script.send(call.read(await transport.send(call.method, call.request)))
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
 
 
 class Team:
@@ -100,6 +134,14 @@ class Team:
     optimize = _method(teams.optimize)
     drop = _method(teams.drop)
 
+    reshard = _method(operations.reshard)
+    cancel_reshard = _method(operations.cancel_reshard)
+    split = _method(operations.split)
+    reembed = _method(operations.reembed)
+    audit = _method(operations.audit)
+    export = _scripted(transfers.export)
+    import_file = _scripted(transfers.import_file)
+
 
 class Client:
     """A store, from `recalld.aio.connect`. Safe to share between tasks and event loops."""
@@ -115,6 +157,18 @@ class Client:
 
     async def health(self) -> Health:
         return await self._run(teams.health())
+
+    async def backup(self, folder: transfers.Place) -> Backup:
+        """Copy the whole store, as of one moment, into a new folder. Nothing waits for it."""
+        return await _play(transfers.backup(folder), self._transport)
+
+    async def save_erasures(self, path: transfers.Place) -> None:
+        """Copy the erasure ledger to a file, for `recalld.restore`. It holds only hashes."""
+        await _play(transfers.erasures(path), self._transport)
+
+    async def doctor(self, team: str | None = None, *, rebuild: bool = False) -> Diagnosis:
+        """Check all that is stored, and rebuild what is derived."""
+        return await self._run(operations.doctor(team, rebuild=rebuild))
 
     async def close(self) -> None:
         await self._transport.close()

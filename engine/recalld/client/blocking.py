@@ -1,11 +1,25 @@
 """The blocking client."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
-from recalld.client.calls import Call, Pages, claims, memories, packs, recalls, sessions, teams
+from recalld.client.calls import (
+    Call,
+    Pages,
+    Script,
+    claims,
+    memories,
+    operations,
+    packs,
+    recalls,
+    sessions,
+    teams,
+    transfers,
+)
 from recalld.client.records import Memory
+from recalld.client.reports import Backup, Diagnosis
 from recalld.client.results import Health
 
 Arguments = ParamSpec("Arguments")
@@ -60,6 +74,26 @@ def _listed(
     return method
 
 
+def _scripted(
+    verb: Callable[Concatenate[str, Arguments], Script[Result]],
+) -> "Callable[Concatenate[Team, Arguments], Result]":
+    @wraps(verb)
+    def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return _play(verb(team.name, *args, **kwargs), team._transport)
+
+    return method
+
+
+def _play(script: Script[Result], transport: Transport) -> Result:
+    with closing(script):
+        try:
+            call = next(script)
+            while True:
+                call = script.send(call.read(transport.send(call.method, call.request)))
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+
+
 class Team:
     """One team's memories. It is made by its first write, and reads as empty until then."""
 
@@ -108,6 +142,14 @@ class Team:
     optimize = _method(teams.optimize)
     drop = _method(teams.drop)
 
+    reshard = _method(operations.reshard)
+    cancel_reshard = _method(operations.cancel_reshard)
+    split = _method(operations.split)
+    reembed = _method(operations.reembed)
+    audit = _method(operations.audit)
+    export = _scripted(transfers.export)
+    import_file = _scripted(transfers.import_file)
+
 
 class Client:
     """A store, from `recalld.open` or `recalld.connect`. Safe to share between threads."""
@@ -124,6 +166,18 @@ class Client:
     def health(self) -> Health:
         """What needs an operator's eye, such as a clock that has jumped."""
         return self._run(teams.health())
+
+    def backup(self, folder: transfers.Place) -> Backup:
+        """Copy the whole store, as of one moment, into a new folder. Nothing waits for it."""
+        return _play(transfers.backup(folder), self._transport)
+
+    def save_erasures(self, path: transfers.Place) -> None:
+        """Copy the erasure ledger to a file, for `recalld.restore`. It holds only hashes."""
+        _play(transfers.erasures(path), self._transport)
+
+    def doctor(self, team: str | None = None, *, rebuild: bool = False) -> Diagnosis:
+        """Check all that is stored, and rebuild what is derived."""
+        return self._run(operations.doctor(team, rebuild=rebuild))
 
     def close(self) -> None:
         self._transport.close()

@@ -67,6 +67,7 @@ class TeamStats:
     weights: Weights
     agents_off: list[str]
     tasks_off: list[str]
+    reshard_progress: float | None
     caches: list[CacheStats] = field(compare=False)
 
 

@@ -1,9 +1,10 @@
 """Choose an embedder, and put off its imports, download and load until the first text."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -28,6 +29,9 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> list[Vectors]:
         """For each text, a (parts, dimension) array of unit vectors, with at least one part."""
 
+    def sibling(self, model: str, url: str | None) -> "Embedder":
+        """The embedder of a team that has chosen its own. It may be this one."""
+
 
 def open_embedder(
     model: str = DEFAULT_MODEL, *, url: str | None = None, api_key: str | None = None
@@ -35,14 +39,15 @@ def open_embedder(
     """`model` is a folder or a hub name; with `url`, it is a model's name at that endpoint."""
     if not model:
         raise InvalidArgumentError(f'the model name is empty. Give one, such as "{DEFAULT_MODEL}".')
+    embedder = partial(_LazyEmbedder, model, url, api_key)
     if url is not None:
-        return _LazyEmbedder(lambda: model, lambda: _connect(model, url, api_key))
+        return embedder(lambda: model, lambda: _connect(model, url, api_key))
     path = Path(model).expanduser()
     if path.is_dir():
         folder = ModelFolder.open(path.absolute())
-        return _LazyEmbedder(lambda: f"folder:{folder.fingerprint()}", lambda: _load(folder))
+        return embedder(lambda: f"folder:{folder.fingerprint()}", lambda: _load(folder))
     if _HUB_NAME.fullmatch(model):
-        return _LazyEmbedder(lambda: model, lambda: _load(_fetch(model)))
+        return embedder(lambda: model, lambda: _load(_fetch(model)))
     raise InvalidArgumentError(
         f'model "{model}" is neither a folder nor a hub name. '
         f'Give the folder of an ONNX model, or a name such as "{DEFAULT_MODEL}".'
@@ -50,7 +55,15 @@ def open_embedder(
 
 
 class _LazyEmbedder:
-    def __init__(self, identify: Callable[[], str], load: Callable[[], _Embed]) -> None:
+    def __init__(
+        self,
+        model: str,
+        url: str | None,
+        api_key: str | None,
+        identify: Callable[[], str],
+        load: Callable[[], _Embed],
+    ) -> None:
+        self._model, self._url, self._api_key = model, url, api_key
         self._identify = identify
         self._load = load
         self._lock = threading.Lock()
@@ -68,6 +81,13 @@ class _LazyEmbedder:
                 self._embed = self._load()
             embed = self._embed
         return embed(texts)
+
+    def sibling(self, model: str, url: str | None) -> Embedder:
+        if (model, url) == (self._model, self._url):
+            return self
+        # A key goes only to the endpoint that it was given for.
+        api_key = self._api_key if url == self._url else os.environ.get("RECALLD_REEMBED_API_KEY")
+        return open_embedder(model, url=url, api_key=api_key)
 
 
 # These import on demand, so that a caller who brings vectors pays for none of the libraries.

@@ -56,17 +56,24 @@ def write(folder: Path, language: str, columns: Columns, shard: tuple[int, int] 
         draft.unlink(missing_ok=True)
 
 
-def load(folder: Path, language: str) -> list[Segment]:
-    """The sound files, with every row live. The others are deleted."""
-    segments = []
-    for path in folder.glob("*"):
-        name = re.fullmatch(rf"{_LAYOUT}-{language}-(\d+)-(\d+)-(\w+)\.npy", path.name)
-        if name and name[3] == _checksum(path):
+def load(folder: Path, language: str) -> tuple[list[Segment], int]:
+    """The sound files, with every row live; and how many others there were, which are deleted."""
+    segments, paths = [], list(folder.glob("*"))
+    for path in paths:
+        name = re.fullmatch(rf"{_LAYOUT}-{language}-(\d+)-(\d+)-\w+\.npy", path.name)
+        if name and is_sound(path):
             segments.append(_mapped(path, (int(name[1]), int(name[2]))))
         else:
             log.warning("%s is damaged or outdated; its rows will be indexed again", path)
             path.unlink()
-    return segments
+    return segments, len(paths) - len(segments)
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        return path.stem.endswith(f"-{_checksum(path)}")
+    except FileNotFoundError:
+        return False
 
 
 def _checksum(path: Path) -> str:

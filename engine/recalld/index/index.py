@@ -24,7 +24,7 @@ from recalld_kernels.layout import ROW, Floats, Records
 _WORTH_A_FILE = 64  # Fewer rows are indexed in the time that a file takes to open.
 
 
-class _ClosedError(Exception):
+class _NeedlessError(Exception):
     """Ends a merge that nobody needs any more."""
 
 
@@ -36,9 +36,11 @@ class Index:
         self._merge_lock = threading.Lock()  # Held through a merge.
         self._merging: set[int] = set()  # The keys of its sources, which must stay in the view.
         self._closed = False
+        self.rows_sealed = 0  # About how far the merge under way has come.
 
         segments = []
-        for segment in files.load(folder, analyzer.language):
+        stored, self.discarded_files = files.load(folder, analyzer.language)
+        for segment in stored:
             # After a restore of an older database, those serials will mean other memories.
             if segment.columns.rows["serial"][segment.columns.by_serial[-1]] > state.last_serial:
                 _delete_files([segment])
@@ -65,11 +67,12 @@ class Index:
     def reconcile(self, state: TeamState) -> bool:
         """Match the ledger, from any mix of segments, and return whether that took real work.
 
-        No write may be under way.
+        Unless no write is under way, it may raise MissingVersionError, or be a little ahead.
         """
         with self._view_lock:
             view = self.view
             unindexed = view.ledger.current_serials()
+            unindexed = unindexed[unindexed <= state.last_serial]  # A standby index lags.
             segments = []
             for segment in view.segments:
                 serials = segment.columns.rows["serial"]
@@ -124,10 +127,10 @@ class Index:
         try:
             if sources:
                 self._swap(sources, list(self._seal(view, sources)))
-        except _ClosedError:
-            return False
+        except _NeedlessError:
+            return not self._closed
         finally:
-            self._merging = set()
+            self._merging, self.rows_sealed = set(), 0
         return bool(sources)
 
     def _show(self, state: TeamState, segments: list[Segment]) -> None:
@@ -144,8 +147,9 @@ class Index:
         dimension, shards = view.state.dimension, merging.shard_count(view)
 
         def read_vectors(rows: Records) -> Floats:
-            if self._closed:
-                raise _ClosedError
+            if self._closed or merging.shard_count(self.view) != shards:
+                raise _NeedlessError
+            self.rows_sealed += len(rows)
             return view.originals(rows, or_any=True)  # Those forgotten are retired at the swap.
 
         live = np.concatenate([source.is_live() for source in sources])

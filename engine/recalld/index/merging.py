@@ -19,7 +19,7 @@ _SMALL_ROWS = 128
 _FOLDED_AT_ONCE = (
     4  # A fold costs a write as much as all the rest, and a segment costs a read little.
 )
-_SEGMENT_BYTES = 1 << 30  # A segment's file is one NumPy record, and those end at 2 GiB.
+SEGMENT_BYTES = 1 << 30  # A segment's file is one NumPy record, and those end at 2 GiB.
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ def shard_count(view: View) -> int:
     return view.state.policy.shards or 1
 
 
+def misplaced(view: View, shards: int) -> list[Segment]:
+    return [segment for segment in view.segments if segment.shard and segment.shard[1] != shards]
+
+
 def mean_width(view: View) -> float:
     return widths.mean_width(view.state.dimension, view.live_rows, view.state.policy.memory_budget)
 
@@ -67,7 +71,7 @@ def next_merge(view: View, pace: Pace) -> list[Segment]:
     if not view.segments:
         return []
     shards, width = shard_count(view), mean_width(view)
-    sources = [segment for segment in view.segments if segment.shard and segment.shard[1] != shards]
+    sources = misplaced(view, shards)
     if tail_rows(view) >= pace.tail_rows:
         sources += [segment for segment in view.segments if not segment.shard]
     arriving = sum(segment.live_rows for segment in sources) / shards
@@ -91,7 +95,7 @@ def next_merge(view: View, pace: Pace) -> list[Segment]:
 
 
 def _has_room(segment: Segment) -> bool:
-    return segment.total_bytes < _SEGMENT_BYTES / 2  # So the next smaller one fits beside it.
+    return segment.total_bytes < SEGMENT_BYTES / 2  # So the next smaller one fits beside it.
 
 
 def _within_limit(sources: list[Segment]) -> list[Segment]:
@@ -99,6 +103,6 @@ def _within_limit(sources: list[Segment]) -> list[Segment]:
     size = 0
     for count, segment in enumerate(sources):
         size += segment.total_bytes
-        if count and size > _SEGMENT_BYTES:
+        if count and size > SEGMENT_BYTES:
             return sources[:count]
     return sources

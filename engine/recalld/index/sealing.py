@@ -51,10 +51,8 @@ def seal(
     def sample(count: int) -> Records:
         return rows[np.sort(random.choice(len(rows), min(count, len(rows)), replace=False))]
 
-    list_count = int(_LISTS_PER_ROOT * np.sqrt(len(rows))) if len(rows) > _FLAT_ROWS else 1
-    router, partition = _train(
-        rotated(sample(max(list_count * _SAMPLE_PER_LIST, 1024))), list_count
-    )
+    list_count = _list_count(len(rows))
+    router, partition = _train(rotated(sample(sample_size(len(rows)))), list_count)
 
     unsorted, homes = room_for(rows, words), np.empty(len(rows), np.int64)
     for start in range(0, len(rows), _CHUNK):
@@ -82,6 +80,15 @@ def seal(
     return columns._replace(
         calibration=calibrate(columns, read_vectors(queries), queries["serial"])
     )
+
+
+def sample_size(rows: int) -> int:
+    """How many of them the lists are trained on."""
+    return min(max(_list_count(rows) * _SAMPLE_PER_LIST, 1024), rows)
+
+
+def _list_count(rows: int) -> int:
+    return int(_LISTS_PER_ROOT * np.sqrt(rows)) if rows > _FLAT_ROWS else 1
 
 
 def _train(sample: Floats, list_count: int) -> tuple[faiss.Index, Partition]:

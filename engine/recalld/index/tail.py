@@ -8,6 +8,7 @@ from recalld.index import columns, merging, widths
 from recalld.index.segment import Segment
 from recalld.index.view import View
 from recalld.model.change import Version
+from recalld.model.memory import set_parts
 from recalld.v1.storage_pb2 import TeamState
 
 
@@ -18,9 +19,13 @@ def tail_segment(view: View, state: TeamState, versions: Sequence[Version]) -> S
 
 
 def read_into_tail(view: View, state: TeamState, serials: Sequence[int]) -> list[Segment]:
-    size = merging.TAIL_ROWS
-    batches = (serials[start : start + size] for start in range(0, len(serials), size))
-    return [tail_segment(view, state, view.ledger.versions(batch)) for batch in batches]
+    segments = []
+    for start in range(0, len(serials), merging.TAIL_ROWS):
+        versions = view.ledger.versions(serials[start : start + merging.TAIL_ROWS])
+        for _, memory, vectors in versions:
+            set_parts(memory, vectors, state.dimension)
+        segments.append(tail_segment(view, state, versions))
+    return segments
 
 
 def exchanging(view: View, out: Sequence[int], into: Sequence[int]) -> View:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from recalld.index import programs
+from recalld.index.fan_out import fan_out, spread
 from recalld.index.programs import Program
 from recalld.index.segment import Segment, table_of
 from recalld.model.clock import DAY, micros
@@ -25,7 +26,18 @@ _READ_AT_ONCE = 128
 class View:
     """Never changes, so it is read without a lock."""
 
-    __slots__ = ("analyzer", "ledger", "rotation", "segments", "stale_after", "state", "table")
+    __slots__ = (
+        "_caution",
+        "_is_large",
+        "_shards",
+        "analyzer",
+        "ledger",
+        "rotation",
+        "segments",
+        "stale_after",
+        "state",
+        "table",
+    )
 
     def __init__(
         self, ledger: Ledger, state: TeamState, segments: Iterable[Segment], analyzer: Analyzer
@@ -38,6 +50,8 @@ class View:
         self.table = table_of(self.segments)
         self.rotation = rotation_for(state.dimension)
         self.stale_after = micros(state.policy.stale_after) or DEFAULT_STALE_AFTER
+        self._caution = 1 << state.caution
+        self._shards, self._is_large = spread(self.segments)
 
     def following(self, state: TeamState, segments: Iterable[Segment]) -> "View":
         return View(self.ledger, state, segments, self.analyzer)
@@ -57,10 +71,12 @@ class View:
         least_cosine: float = -np.inf,
     ) -> tuple[Records, bool]:
         """See `recalld_kernels.search.search`."""
-        steps = np.frombuffer(program, np.uint8)
-        return search(
-            self.table, self.rotation, vector, steps, decays, now, k, target, least_cosine
-        )
+        if self._caution > 1:
+            target = 1 - (1 - target) / self._caution
+        query = vector, np.frombuffer(program, np.uint8), decays, now, k, target, least_cosine
+        if self._shards and (self._is_large or target == 1):
+            return fan_out(self.table, self._shards, self.rotation, query)
+        return search(self.table, self.rotation, *query)
 
     def count(self, program: Program) -> int:
         return count_rows(self.table, _once_each(program))

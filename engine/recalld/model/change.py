@@ -36,4 +36,6 @@ class Change:
     retired: list[int] = field(default_factory=list)  # Serials that stop being current.
     deleted: list[int] = field(default_factory=list)  # Serials whose records go.
     entries: dict[bytes, bytes | None] = field(default_factory=dict)  # In tables. None deletes.
+    other_vectors: dict[int, bytes] = field(default_factory=dict)  # Of a reembedding, by serial.
+    clears_other: bool = False
     result: Result = ()

@@ -13,6 +13,10 @@ class ConflictError(RecalldError):
     """The request does not fit the store's state, such as its model. Change one of them."""
 
 
+class ModelChangedError(ConflictError):
+    """The team switched models after a text was embedded for it. The service tries again."""
+
+
 class UnavailableError(RecalldError):
     """The server, the disk or the embedder cannot serve the call now. Try again later."""
 

@@ -59,6 +59,11 @@ def set_later(target: Timestamp, start: int, duration: Duration) -> None:
     set_micros(target, min(start + micros(duration), _LAST_SECOND * SECOND))
 
 
+def set_parts(memory: Memory, vectors: bytes, dimension: int) -> None:
+    """A record keeps the count that it was written with, and another model may need another."""
+    memory.parts = len(vectors) // (dimension * FLOAT.itemsize)
+
+
 def dimension_of(memory: Memory) -> int:
     return len(memory.vector) // FLOAT.itemsize // memory.parts
 

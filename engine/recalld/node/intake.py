@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from recalld.claims import switches, writing
 from recalld.claims.draft import Draft
+from recalld.embedding import Embedder
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import complete, dimension_of
@@ -16,12 +17,14 @@ from recalld.node.team import Team
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
 
+Row = TypeVar("Row")
+
 STEP = 128  # Memories in one change of a load. Writing a larger one would hold the GIL too long.
 
 
 class Intake(NamedTuple):
     rows: int
-    embedded: bool  # Whether any row came without a vector.
+    embedder: Embedder | None  # If any row came without a vector.
     may_clash: bool  # Whether any row has both an id and a key.
 
 
@@ -29,7 +32,8 @@ def take_in(
     requests: Iterable[LoadRequest], spool: Spool, team: Team, space: Space, deadline: Deadline
 ) -> Intake:
     """Validate, embed and spool the whole stream."""
-    rows, embedded, may_clash, is_whole = 0, False, False, False
+    rows, may_clash, is_whole = 0, False, False
+    embedder: Embedder | None = None
     state = team.index.view.state
     expected = TeamState(name=team.name, dimension=state.dimension)
     for request in requests:
@@ -38,7 +42,8 @@ def take_in(
             _naming_rows(complete, memories, rows)
             for memory in memories if state.agents_off or state.tasks_off else ():
                 switches.check_on(state, memory.agent, memory.task)
-            embedded |= space.embed_missing(team, memories)
+            used = space.embed_missing(team, memories)
+            embedder = embedder or used  # The first: if the team has switched since, it is refused.
             expected.dimension = expected.dimension or dimension_of(memories[0])
             _naming_rows(partial(_check_dimensions, expected), memories, rows)
             may_clash = may_clash or any(memory.key and memory.id for memory in memories)
@@ -49,11 +54,11 @@ def take_in(
         raise InvalidArgumentError(
             'the load ended with no message marked "last", so nothing was written.'
         )
-    return Intake(rows, embedded, may_clash)
+    return Intake(rows, embedder, may_clash)
 
 
-def in_steps(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
-    rest = iter(memories)
+def in_steps(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    rest = iter(rows)
     return iter(lambda: list(islice(rest, STEP)), [])
 
 

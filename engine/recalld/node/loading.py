@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from recalld.claims import writing
 from recalld.claims.draft import Draft
+from recalld.embedding import Embedder
 from recalld.index import merging
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError
@@ -37,20 +38,22 @@ def load(node: Node, requests: Iterable[LoadRequest], deadline: Deadline) -> int
         deadline.check()  # The last time: a load that has begun to write goes on to its end.
         try:
             with team.loading():
-                _write_all(node, team, spool, intake.embedded, first.request_id)
+                _write_all(node, team, spool, intake.embedder, first.request_id)
         finally:
             team.finish()
             node.merger.attend_to(team)
     return intake.rows
 
 
-def _write_all(node: Node, team: Team, spool: Spool, embedded: bool, request_id: str) -> None:
+def _write_all(
+    node: Node, team: Team, spool: Spool, embedder: Embedder | None, request_id: str
+) -> None:
     steps, uid = enumerate(in_steps(spool)), team.index.view.state.uid
 
     def write(memories: Sequence[Memory], draft: Draft) -> None:
         if draft.state.uid != uid:
             raise ConflictError(f'team "{team.name}" was dropped during the load.')
-        node.space.admit(team.index.view, draft.state, dimension_of(memories[0]), embedded)
+        node.space.admit(team.index.view, draft.state, dimension_of(memories[0]), embedder)
         writing.load(draft, memories)
 
     recalls = node.recalls

@@ -4,6 +4,7 @@ import shutil
 import threading
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -14,15 +15,18 @@ from recalld.model import limits
 from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, WatchedClock
 from recalld.model.errors import RecalldError, UnavailableError
+from recalld.node import reembedding
 from recalld.node.chore import Chore
-from recalld.node.crew import Crew
-from recalld.node.merger import Merger
 from recalld.node.residence import Residence
 from recalld.node.space import Space
+from recalld.node.standby import folder_of
 from recalld.node.team import Home, Team
+from recalld.node.worker import Worker
 from recalld.storage.database import Database
+from recalld.storage.erasures import ErasureLedger
 from recalld.storage.folder import DataFolder
 from recalld.storage.ledger import stored_team, stored_teams
+from recalld.storage.snapshots import Snapshots
 from recalld.v1.storage_pb2 import TeamState
 
 _HOUSEKEEPING = 0.5  # Seconds.
@@ -34,6 +38,7 @@ class Node:
         self.watched_clock = WatchedClock(clock)  # For writes. It would slow a recall.
         self.space = Space(embedder)
         self.recalls = 0  # Moves while anyone is recalling. Not exact: it has no lock.
+        self.is_stopping = False
         self._budgets = budgets
         self._teams: dict[str, Team] = {}  # One that has left RAM stays here, and is small.
         self._teams_lock = threading.Lock()
@@ -52,11 +57,14 @@ class Node:
             stack.callback(l2.close)
             self._home = Home(database, folder.segments, self.watched_clock, l1, l2, self._on_load)
             stack.callback(self._put_away)
-            self.merger = Merger()
+            self.erasures = ErasureLedger(folder.erasures)
+            self.snapshots = Snapshots(database, folder)
+            stack.callback(self.snapshots.close)
+            self.merger = Worker("merging", Team.merge)
             stack.callback(self.merger.stop)
+            self.reembedder = Worker("reembedding", partial(reembedding.step, self.space))
+            stack.callback(self.reembedder.stop)
             stack.callback(self.stop_merging)
-            self.crew = Crew()
-            stack.callback(self.crew.stop)
             self._take_stock()
             stack.callback(Chore("recalld-housekeeping", _HOUSEKEEPING, self.keep_house).stop)
             self.close = stack.pop_all().close
@@ -95,12 +103,16 @@ class Node:
     def keep_house(self) -> None:
         self._residence.sweep(self.team)
         self._home.l2.save()
+        self.snapshots.end_abandoned()
         for team in list(self._teams.values()):
             team.traces.save()
             if team.has_changed():  # A single write does not wake the merger.
                 self.merger.attend_to(team)
+                if (view := team.loaded_view) and reembedding.is_filling(view.state):
+                    self.reembedder.attend_to(team)
 
     def stop_merging(self) -> None:
+        self.is_stopping = True
         for team in list(self._teams.values()):
             team.stop_merging()
 
@@ -116,10 +128,14 @@ class Node:
 
     def _take_stock(self) -> None:
         states = sorted(self.stored(), key=attrgetter("recorded"))
-        folders = {state.name: self.folder.segments / state.uid.hex() for state in states}
-        for path in {*self.folder.segments.glob("[0-9a-f]" * 16)} - {*folders.values()}:
-            shutil.rmtree(path)  # A crash while a team is dropped can leave its segments.
+        segments = self.folder.segments
+        folders = {state.name: folder_of(segments, state) for state in states}
+        others = {folder_of(segments, s, other=True) for s in states if s.HasField("other")}
+        for path in {*segments.glob("[0-9a-f]" * 16 + "*")} - {*folders.values(), *others}:
+            shutil.rmtree(path)  # A crash while a team or a space is dropped can leave them.
         self._residence.survey(folders.items())
         for state in states:
             if state.unpurged:
                 self.merger.attend_to(self.team(state.name))
+            if reembedding.is_filling(state):
+                self.reembedder.attend_to(self.team(state.name))

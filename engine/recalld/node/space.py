@@ -1,6 +1,8 @@
 """Keeping each team's vectors in one space: one dimension, and one model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 
@@ -9,11 +11,14 @@ from recalld.embedding import Embedder
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.change import fingerprint
-from recalld.model.errors import ConflictError, InvalidArgumentError
+from recalld.model.errors import ConflictError, InvalidArgumentError, ModelChangedError
 from recalld.model.vectors import FLOAT, Vectors, parse_vectors, unit
 from recalld.node.team import Team
 from recalld.v1.recalld_pb2 import Memory, Scope
-from recalld.v1.storage_pb2 import TeamState
+from recalld.v1.storage_pb2 import OtherSpace, TeamState
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _SAMPLE = 64
 _WITNESSES = 5
@@ -28,61 +33,101 @@ def check_dimension(state: TeamState, dimension: int) -> None:
         )
 
 
+def across_a_switch(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a call that embeds and then acts. It must leave its request as it came."""
+
+    @wraps(call)
+    def patient(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        while True:
+            try:
+                return call(*args, **kwargs)
+            except ModelChangedError:
+                pass
+
+    return patient
+
+
 class Space:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._vouched: set[bytes] = set()  # Teams whose own vectors proved to be this model's.
+        self._chosen: dict[tuple[str, str], Embedder] = {}
+        self._vouched: set[tuple[bytes, bool, str]] = set()  # Vectors that proved to be a model's.
 
-    def embed_query(self, team: Team, text: str, scope: Scope, share: Share | None) -> Vectors:
+    def embedder_of(self, space: TeamState | OtherSpace) -> Embedder:
+        if not space.HasField("chosen"):
+            return self._embedder
+        choice = model, url = space.chosen.model, space.chosen.url
+        if choice not in self._chosen:
+            self._chosen.setdefault(choice, self._embedder.sibling(model, url or None))
+        return self._chosen[choice]
+
+    def embed_query(
+        self, team: Team, state: TeamState, text: str, scope: Scope, share: Share | None
+    ) -> Vectors:
         """Without a share of the cache, it neither reads nor fills any."""
-        team.read(self.check_model)
+        embedder = self._checked(team, state)
         if share is None:
-            return self._embed_query(text)
+            return self._embed_query(embedder, text)
         # By user, or the time of an answer would tell what another user has asked.
-        key = fingerprint(self._embedder.name, scope.user, "*" * scope.all_users, text)
-        raw = team.cache.embedding(share, key, lambda: self._embed_query(text).tobytes())
+        key = fingerprint(embedder.name, scope.user, "*" * scope.all_users, text)
+        raw = team.cache.embedding(share, key, lambda: self._embed_query(embedder, text).tobytes())
         return np.frombuffer(raw, FLOAT)
+
+    def embed_for(self, view: View, text: str) -> Vectors:
+        """A query's vector in any view's space, with no cache."""
+        self._check_model(view, view.state, embedder := self.embedder_of(view.state))
+        return self._embed_query(embedder, text)
 
     def load_model(self, team: Team) -> None:
         """If the team's queries will need it."""
-        if team.index.view.state.model == self._embedder.name:
-            self._embedder.embed(["ready"])
+        state = team.index.view.state
+        if state.model == (embedder := self.embedder_of(state)).name:
+            embedder.embed(["ready"])
 
-    def _embed_query(self, text: str) -> Vectors:
-        (parts,) = self._embedder.embed([text])
+    def embed_missing(self, team: Team, memories: Sequence[Memory]) -> Embedder | None:
+        """Give a vector to each memory that has none. If any had none, return what made them."""
+        if not (bare := [memory for memory in memories if not memory.vector]):
+            return None
+        embedder = self._checked(team, team.index.view.state)
+        for memory, vectors in zip(bare, embedder.embed([m.text for m in bare]), strict=True):
+            memory.vector, memory.parts = vectors.tobytes(), len(vectors)
+        return embedder
+
+    def admit(self, view: View, state: TeamState, dimension: int, used: Embedder | None) -> None:
+        """Check a write against a team's next state. The first write defines the space."""
+        if used and used is not self.embedder_of(state):
+            raise ModelChangedError(f'team "{state.name}" has switched to another model.')
+        if not state.dimension:
+            state.dimension = dimension
+            state.model = used.name if used else ""
+        elif used:
+            self._check_model(view, state, used)
+        check_dimension(state, dimension)
+
+    def _embed_query(self, embedder: Embedder, text: str) -> Vectors:
+        (parts,) = embedder.embed([text])
         vector: Vectors = parts.mean(axis=0, dtype=FLOAT)
         return vector
 
-    def embed_missing(self, team: Team, memories: Sequence[Memory]) -> bool:
-        """Give a vector to each memory that has none. Return whether any had none."""
-        bare = [memory for memory in memories if not memory.vector]
-        if bare:
-            team.read(self.check_model)
-            embedded = self._embedder.embed([memory.text for memory in bare])
-            for memory, vectors in zip(bare, embedded, strict=True):
-                memory.vector, memory.parts = vectors.tobytes(), len(vectors)
-        return bool(bare)
+    def _checked(self, team: Team, state: TeamState) -> Embedder:
+        embedder = self.embedder_of(state)
+        if state.model != embedder.name:
+            team.read(lambda view: self._check_model(view, state, embedder))
+        return embedder
 
-    def admit(self, view: View, state: TeamState, dimension: int, embedded: bool) -> None:
-        """Check a write against a team's next state. The first write defines the space."""
-        if not state.dimension:
-            state.dimension = dimension
-            state.model = self._embedder.name if embedded else ""
-        elif embedded and state.model != self._embedder.name:
-            self.check_model(view, state)
-        check_dimension(state, dimension)
-
-    def check_model(self, view: View, state: TeamState | None = None) -> None:
-        state, ours = state or view.state, self._embedder.name
-        if not state.dimension or state.model == ours or state.uid in self._vouched:
+    def _check_model(self, view: View, state: TeamState, embedder: Embedder) -> None:
+        pairing = state.uid, state.side, (ours := embedder.name)
+        if not state.dimension or state.model == ours or pairing in self._vouched:
             return
+        if view.state.side != state.side:
+            raise ModelChangedError(f'team "{state.name}" has switched to another model.')
         # The same model goes by many names: a hub's, a folder's, an endpoint's, or none at all.
-        if self._reproduces(view):
-            self._vouched.add(state.uid)
+        if self._reproduces(view, embedder):
+            self._vouched.add(pairing)
         elif state.model:
             raise ConflictError(
                 f'team "{state.name}" was embedded with "{state.model}", but this store is open '
-                f'with "{ours}". Open it with the team\'s model, or use a new team.'
+                f'with "{ours}". Open it with the team\'s model, or run `recalld team reembed`.'
             )
         else:
             raise ConflictError(
@@ -91,7 +136,7 @@ class Space:
                 'mode="keyword".'
             )
 
-    def _reproduces(self, view: View) -> bool:
+    def _reproduces(self, view: View, embedder: Embedder) -> bool:
         """Whether the embedder gives some stored texts the vectors that are stored with them."""
         sample = view.ledger.versions(view.serials(programs.EVERYTHING, limit=_SAMPLE).tolist())
         witnesses = [version for version in sample if version.memory.text.strip()]
@@ -100,7 +145,7 @@ class Space:
         for _, memory, raw in witnesses:
             stored, (made,) = (
                 parse_vectors(raw, view.state.dimension),
-                self._embedder.embed([memory.text]),
+                embedder.embed([memory.text]),
             )
             if made.shape[1] == stored.shape[1]:
                 agreed += int(unit(made[0]) @ unit(stored[0]) > _SAME_MODEL)

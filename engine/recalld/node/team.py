@@ -19,6 +19,7 @@ from recalld.index.view import View
 from recalld.model.change import Change, Result
 from recalld.model.clock import Clock, Deadline
 from recalld.model.errors import CorruptionError, RecalldError
+from recalld.node.standby import Standby, folder_of
 from recalld.recall.traces import TraceLog
 from recalld.storage.database import Database
 from recalld.storage.ledger import Ledger, MissingVersionError, stored_team
@@ -59,8 +60,9 @@ class Team:
         self._database = home.database
         self._index: Index | None = None  # While it is in RAM.
         self._index_lock = threading.Lock()  # Held to open or to close that.
+        self.standby = Standby(home.database, home.segments)
         self._purge_lock = threading.Lock()
-        self._write_lock = threading.Lock()
+        self._write_lock = threading.RLock()
         self._show_lock = threading.Lock()
         self._staged: deque[tuple[int, Change]] = deque()  # Written, not yet shown; with tickets.
         self._in_doubt = False  # A write was cut short, and only the ledger knows its fate.
@@ -79,7 +81,7 @@ class Team:
 
     @property
     def folder(self) -> Path:
-        return self._home.segments / self._state.uid.hex()
+        return folder_of(self._home.segments, self._state)
 
     @property
     def exists(self) -> bool:
@@ -91,9 +93,15 @@ class Team:
         except MissingVersionError:
             pass
         # A forget overtook the reader. Once more, where none can.
+        with self.held_still() as view:
+            return reader(view)
+
+    @contextmanager
+    def held_still(self) -> Iterator[View]:
+        """A view of all that has been written, while no other thread can write."""
         with self._write_lock, self._reporting_gaps():
             self._settle()
-            return reader(self.index.view)
+            yield self.index.view
 
     def commit(
         self, rule: Rule, request_id: str, deadline: Deadline, *, reads_index: bool = False
@@ -136,9 +144,19 @@ class Team:
         durable = self._database.sync()
         with self._show_lock:
             changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
-            self.index.apply(changes)
+            if changes:
+                self._follow_side(changes[-1].state)
+                self.index.apply(changes)
             for _ in changes:
                 self._staged.popleft()
+
+    def switch_sides(self, rule: Rule) -> None:
+        """Commit a change that swaps the two spaces. The team must be held still."""
+        try:
+            self.commit(rule, "", Deadline())
+        except BaseException:
+            self._in_doubt = True  # No write may use either side before the ledger is asked.
+            raise
 
     @contextmanager
     def loading(self) -> Iterator[None]:
@@ -161,10 +179,10 @@ class Team:
         """Do one step of background work. Return whether there was any."""
         if not (self._index or self._state.unpurged):
             return False
-        if self.index.view.state.unpurged and self.purge():
-            return True
         if self._loads:
             return self.index.merge(merging.LOADING)
+        if self.index.view.state.unpurged and self.purge():
+            return True
         thorough, self._just_loaded = self._just_loaded, False
         return self.index.merge(merging.THOROUGH if thorough else merging.STEADY)
 
@@ -176,6 +194,7 @@ class Team:
                 return True
             self.traces.clear()  # Any query may quote what was erased.
             self.cache.clear()
+            self.standby.discard(index.view.state)
             index.view.analyzer.clear_caches()
             if not index.shed_retired():
                 return False
@@ -192,21 +211,22 @@ class Team:
 
     def follow_language(self) -> None:
         """Index the texts again if the policy names another language. Reads go on meanwhile."""
-        with self._write_lock:
-            self._settle()
-            if (
-                self.index.view.analyzer.language
-                != analyzer_for(self._state.policy.language).language
-            ):
-                self.index.delete()
-                self._index = self._new_index()
+        with self.held_still() as view:
+            if view.analyzer is not analyzer_for(view.state.policy.language):
+                self.index_anew()
 
-    def drop(self) -> bool:
+    def index_anew(self) -> None:
+        """The team must be held still."""
+        self.index.delete()
+        self._index = self._new_index()
+
+    def drop(self, announce: Callable[[TeamState], None]) -> bool:
         """Delete everything. The next write makes the team anew."""
         with self._write_lock:
             self._settle()
             if not self.exists:
                 return False
+            announce(self._state)
             index = self.index
             try:
                 self.traces.clear(for_good=True)
@@ -219,6 +239,7 @@ class Team:
                     self._open()
                     self._index = None
         index.delete()
+        self.standby.discard(index.view.state)
         with suppress(RecalldError):  # The team is gone, and this only gives its space back.
             index.view.ledger.purge()
         return True
@@ -226,6 +247,7 @@ class Team:
     def stop_merging(self) -> None:
         if index := self._index:
             index.close()
+        self.standby.close()
 
     def unload(self) -> bool:
         """Leave RAM, unless it is at work. Readers that have a view go on with it."""
@@ -240,6 +262,7 @@ class Team:
             with suppress(OSError):  # The rows are then indexed again.
                 index.save_tail()
             self._index = None
+            self.standby.close()
             self.cache.leave_ram()
             return True
         finally:
@@ -271,11 +294,17 @@ class Team:
         with self._reporting_gaps():
             return Index(Ledger(self._database, self._state), self._state, self.folder)
 
+    def _follow_side(self, state: TeamState) -> None:
+        if (old := self.index).view.state.side != state.side:
+            self._index = self.standby.take(state)
+            old.close()
+
     def _settle(self) -> None:
         """Make the view match all that was written. Needs the write lock."""
         self.finish()
         if self._in_doubt:
             self._state = stored_team(self._database, self.name) or self._state
+            self._follow_side(self._state)
             self.index.reconcile(self._state)
             self._in_doubt = False
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from recalld.index.view import View
 from recalld.model.clock import micros
-from recalld.model.memory import is_live
+from recalld.model.memory import is_live, set_parts
 from recalld.v1.recalld_pb2 import Memory
 
 
@@ -30,3 +30,4 @@ def annotate(view: View, memories: Iterable[Memory], now: int, present: int) -> 
 def attach_vectors(view: View, memories: Iterable[Memory], serials: list[int]) -> None:
     for memory, vectors in zip(memories, view.ledger.vectors(serials), strict=True):
         memory.vector = vectors
+        set_parts(memory, vectors, view.state.dimension)

@@ -48,6 +48,7 @@ class Plan(NamedTuple):
     past: Past | None
     share: Share  # The asking agent's.
     reuses: bool  # Whether it may use what earlier queries left there.
+    side: bool | None = None  # The team's, when the text was embedded.
 
 
 Find = Callable[[View, Plan], Records]  # FOUND records, the best first.

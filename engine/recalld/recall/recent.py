@@ -24,7 +24,10 @@ _CHANGES = 64  # After this many, a hit takes the rows written since into its ca
 
 def remembering(find: Find, view: View, plan: Plan) -> Records:
     share, state = plan.share, view.state
-    tally, entry = share.tallies["l1_candidates"], share.entries.get(key := _key(find, plan))
+    tally, entry = (
+        share.tallies["l1_candidates"],
+        share.entries.get(key := _key(find, plan, state.side)),
+    )
     if entry is None:  # Most queries never come again, and should not pay for a wider search.
         share.admit([key], [_SEEN_ONCE])
         tally[1] += 1
@@ -49,9 +52,9 @@ def remembering(find: Find, view: View, plan: Plan) -> Records:
     return found
 
 
-def _key(find: Find, plan: Plan) -> bytes:
+def _key(find: Find, plan: Plan, side: bool) -> bytes:
     """The scope is in it, so the hash must be one for which nobody can find a twin."""
-    options = f"{find.__name__} {plan.k} {plan.target} {plan.least} ".encode()
+    options = f"{find.__name__} {plan.k} {plan.target} {plan.least} {side} ".encode()
     numbers = xxhash.xxh3_128_digest(plan.vector.tobytes() + plan.decays.tobytes())
     return digest(numbers + options + programs.timeless(plan.program, plan.present))
 

@@ -86,6 +86,15 @@ class TraceLog:
                 (trace.hits if place < stored.hits else trace.runners_up).append(hit)
         return trace
 
+    def recent(self) -> list[RecallRequest]:
+        """Each distinct request that the log has, the latest first."""
+        self.save()
+        stored = map(
+            StoredTrace.FromString, filter(None, self._ledger.surviving("traces", range(KEPT)))
+        )
+        latest_first = sorted(stored, key=lambda trace: -trace.at)
+        return list(map(RecallRequest.FromString, dict.fromkeys(t.request for t in latest_first)))
+
     def clear(self, *, for_good: bool = False) -> None:
         with self._lock:
             self._closed |= for_good

@@ -10,7 +10,19 @@ from recalld.embedding import Embedder
 from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, Deadline
 from recalld.node.node import Node
-from recalld.service import claims, packs, reads, recalls, removals, sessions, teams, writes
+from recalld.service import (
+    audits,
+    claims,
+    operations,
+    packs,
+    reads,
+    recalls,
+    removals,
+    sessions,
+    teams,
+    transfers,
+    writes,
+)
 
 _CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Remember": writes.remember,
@@ -46,6 +58,15 @@ _CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Optimize": teams.optimize,
     "DropTeam": teams.drop_team,
     "GetHealth": teams.get_health,
+    "Reshard": operations.reshard,
+    "Reembed": operations.reembed,
+    "AuditRecall": audits.audit,
+    "Split": transfers.split,
+    "Export": transfers.export,
+    "Import": transfers.import_page,
+    "Backup": operations.backup,
+    "ReadErasures": operations.read_erasures,
+    "Doctor": operations.doctor,
 }
 
 

@@ -8,6 +8,7 @@ from recalld.model import limits
 from recalld.model.clock import Deadline, set_micros
 from recalld.model.errors import ConflictError, UnavailableError
 from recalld.node.node import Node
+from recalld.node.space import across_a_switch
 from recalld.packs.packing import DEFAULT_BUDGET, pack
 from recalld.packs.tokens import estimate_tokens
 from recalld.packs.wording import HITS
@@ -23,6 +24,7 @@ def context(node: Node, request: pb.ContextRequest, deadline: Deadline) -> pb.Co
     return pack(gather_context(node, request, deadline), estimate_tokens)
 
 
+@across_a_switch
 def gather_context(
     node: Node, request: pb.ContextRequest, deadline: Deadline
 ) -> pb.ContextCandidates:

@@ -7,9 +7,10 @@ from recalld.index.filters import scope_program
 from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.clock import Deadline
-from recalld.model.errors import InvalidArgumentError
+from recalld.model.crew import share_out
+from recalld.model.errors import InvalidArgumentError, ModelChangedError
 from recalld.node.node import Node
-from recalld.node.space import check_dimension
+from recalld.node.space import across_a_switch, check_dimension
 from recalld.node.team import Team
 from recalld.recall import traces
 from recalld.recall import why_not as stages
@@ -61,11 +62,13 @@ class _Recall:
         return search(fitting(view, self._plan), self._plan, self._request)
 
 
+@across_a_switch
 def recall(node: Node, request: pb.RecallRequest, deadline: Deadline) -> pb.RecallResponse:
     (call := _Recall(node, request)).search(deadline)
     return call.respond()
 
 
+@across_a_switch
 def recall_batch(
     node: Node, request: pb.RecallBatchRequest, deadline: Deadline
 ) -> pb.RecallBatchResponse:
@@ -76,7 +79,7 @@ def recall_batch(
         calls = [
             _Recall(node, each) for each in request.requests[start : start + _SEARCHED_AT_ONCE]
         ]
-        node.crew.map(lambda call: call.search(deadline), calls)
+        share_out(lambda call: call.search(deadline), calls)
         for call in calls:
             response.responses.append(one := call.respond())
             if (size := size + one.ByteSize()) > limits.BATCH_BYTES:
@@ -86,6 +89,7 @@ def recall_batch(
     return response
 
 
+@across_a_switch
 def why_not(node: Node, request: pb.WhyNotRequest, deadline: Deadline) -> pb.Verdict:
     limits.check_name("the id", request.id)
     plan, scope = plan_for(request.recall, node.clock()), request.recall.scope
@@ -129,13 +133,17 @@ def with_vector(node: Node, team: Team, plan: Plan, scope: pb.Scope, deadline: D
     if len(plan.vector) or plan.mode == KEYWORD:
         return plan
     share = plan.share if plan.reuses else None
-    plan = plan._replace(vector=node.space.embed_query(team, plan.text, scope, share))
+    state = team.index.view.state
+    vector = node.space.embed_query(team, state, plan.text, scope, share)
+    plan = plan._replace(vector=vector, side=state.side)
     deadline.check()
     return plan
 
 
 def fitting(view: View, plan: Plan) -> View:
     """Kernels trust the dimension, and the team may have been dropped and made anew."""
+    if plan.side is not None and plan.side != view.state.side:
+        raise ModelChangedError
     if plan.mode != KEYWORD:
         check_dimension(view.state, len(plan.vector))
     return view

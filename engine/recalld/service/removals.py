@@ -17,6 +17,7 @@ from recalld.v1 import recalld_pb2 as pb
 _PLACES = ("the database and its log", "index segments and their postings", "traces", "caches")
 _OUT_OF_REACH = (
     "backups, snapshots and exports that were made earlier",
+    "copies in memories outside the scope: other users', or shared ones",
     "freed blocks of the disk and of RAM, until they are reused",
     "what clients and an embedding endpoint were sent",
 )
@@ -38,7 +39,9 @@ def forget(node: Node, request: pb.ForgetRequest, deadline: Deadline) -> pb.Forg
         return pb.ForgetResponse()
 
     def rule(draft: Draft) -> Result:
-        return (len(erasing.forget(draft, team.index.view, program)),)
+        count = len(erasing.forget(draft, team.index.view, program))
+        node.erasures.note_removals(draft.change, draft.erased_versions)
+        return (count,)
 
     (count,) = team.commit(rule, request.request_id, deadline, reads_index=True)
     node.merger.attend_to(team)
@@ -59,8 +62,11 @@ def erase(node: Node, request: pb.EraseRequest, deadline: Deadline) -> pb.Receip
     def rule(draft: Draft) -> Result:
         draft.state.unpurged = draft.state.sequence
         if user and not scope.task and not _has_filter(scope):
-            return erasing.erase_user(draft, team.index.view, user)
-        return erasing.erase_matching(draft, team.index.view, program, user)
+            erased = erasing.erase_user(draft, team.index.view, user)
+        else:
+            erased = erasing.erase_matching(draft, team.index.view, program, user)
+        node.erasures.note_removals(draft.change, draft.erased_versions)
+        return erased
 
     erased = erasing.Erased(*team.commit(rule, request.request_id, deadline, reads_index=True))
     try:

@@ -11,6 +11,7 @@ from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError
 from recalld.model.memory import complete, dimension_of
 from recalld.node.node import Node
+from recalld.node.space import across_a_switch
 from recalld.node.team import Team
 from recalld.recall.boot import summary_of
 from recalld.service.reads import owner
@@ -28,6 +29,7 @@ def open_session(node: Node, request: pb.OpenSessionRequest, deadline: Deadline)
     return _as_stored(node, team, given.user, given.id)
 
 
+@across_a_switch
 def close_session(node: Node, request: pb.CloseSessionRequest, deadline: Deadline) -> pb.Session:
     user, id, outcome = request.user, request.id, request.outcome
     limits.check_name("the session's id", id)
@@ -37,13 +39,13 @@ def close_session(node: Node, request: pb.CloseSessionRequest, deadline: Deadlin
     if summary := sessions.summary_memory(user, id, outcome, request.summary):
         summary.vector, summary.id = request.vector, os.urandom(12).hex()
         complete([summary])
-        embedded = node.space.embed_missing(team, [summary])
+        embedder = node.space.embed_missing(team, [summary])
 
     def rule(draft: Draft) -> None:
         if summary:
-            node.space.admit(team.index.view, draft.state, dimension_of(summary), embedded)
+            node.space.admit(team.index.view, draft.state, dimension_of(summary), embedder)
             sessions.append(draft, summary)
-            writing.remember(draft, summary, embedded=embedded)
+            writing.remember(draft, summary, embedded=bool(embedder))
         sessions.close(draft, user, id, outcome, summary.id if summary else "")
 
     team.commit(rule, request.request_id, deadline)

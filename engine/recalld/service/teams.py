@@ -2,7 +2,7 @@
 
 from recalld.claims import switches, weighing
 from recalld.claims.draft import Draft
-from recalld.index import merging, programs
+from recalld.index import merging, programs, resharding
 from recalld.index.view import DEFAULT_STALE_AFTER
 from recalld.model import limits
 from recalld.model.clock import HOUR, JUMP, SECOND, Deadline, set_micros, to_datetime
@@ -37,6 +37,8 @@ def get_stats(
     stats.index_bytes = sum(segment.total_bytes for segment in view.segments)
     stats.dimension, stats.model, stats.sequence = state.dimension, state.model, state.sequence
     stats.shards, stats.memory_budget = merging.shard_count(view), state.policy.memory_budget
+    if (progress := resharding.progress(team.index)) is not None:
+        stats.reshard_progress = progress
     stats.language = view.analyzer.language
     stats.agents_off[:], stats.tasks_off[:] = state.agents_off, state.tasks_off
     stats.weights.CopyFrom(weighing.weights_of(state))
@@ -47,8 +49,7 @@ def get_stats(
     return stats
 
 
-def set_policy(node: Node, request: pb.SetPolicyRequest, deadline: Deadline) -> pb.TeamStats:
-    policy = request.policy
+def check_policy(policy: pb.Policy) -> None:
     if policy.HasField("shards"):
         limits.check_range("shards", policy.shards, 1, limits.SHARDS)
     if policy.HasField("language"):
@@ -56,7 +57,13 @@ def set_policy(node: Node, request: pb.SetPolicyRequest, deadline: Deadline) -> 
     if policy.HasField("stale_after"):
         check_duration("stale_after", policy.stale_after)
 
+
+def set_policy(node: Node, request: pb.SetPolicyRequest, deadline: Deadline) -> pb.TeamStats:
+    check_policy(policy := request.policy)
+
     def rule(draft: Draft) -> None:
+        if policy.HasField("shards"):
+            resharding.note_start(draft.state, team.index.view)
         for field, _ in policy.ListFields():  # Else a duration would be merged with the old one.
             draft.state.policy.ClearField(field.name)
         draft.state.policy.MergeFrom(policy)
@@ -93,7 +100,7 @@ def optimize(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.Team
 
 def drop_team(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.DropTeamResponse:
     team = node.find(request.team)
-    return pb.DropTeamResponse(existed=team is not None and team.drop())
+    return pb.DropTeamResponse(existed=team is not None and team.drop(node.erasures.note_drop))
 
 
 def get_health(node: Node, request: pb.HealthRequest, deadline: Deadline) -> pb.Health:

@@ -12,6 +12,7 @@ from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import complete, dimension_of
 from recalld.node import loading
 from recalld.node.node import Node
+from recalld.node.space import across_a_switch
 from recalld.node.team import Team
 from recalld.recall.notes import annotate
 from recalld.storage import tables
@@ -19,38 +20,40 @@ from recalld.storage.ledger import MissingVersionError
 from recalld.v1 import recalld_pb2 as pb
 
 
+@across_a_switch
 def remember(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.RememberResponse:
-    memory, if_version = request.memory, expected_version(request)
+    memory, if_version = copy_of(request.memory), expected_version(request)
     complete([memory])
     if if_version is not None and not (memory.id or memory.key):
         raise InvalidArgumentError("if_version needs the id or the key that it is about.")
     team = node.team(request.team)
-    embedded = node.space.embed_missing(team, [memory])
+    embedder = node.space.embed_missing(team, [memory])
 
     def has_recalled(held: Held) -> bool:
         return history.is_among(team.index.view.ledger, held, team.traces.shown_to(memory.agent))
 
     def rule(draft: Draft) -> Outcome:
-        node.space.admit(team.index.view, draft.state, dimension_of(memory), embedded)
+        node.space.admit(team.index.view, draft.state, dimension_of(memory), embedder)
         return writing.remember(
-            draft, memory, embedded=embedded, if_version=if_version, has_recalled=has_recalled
+            draft, memory, embedded=bool(embedder), if_version=if_version, has_recalled=has_recalled
         )
 
     return commit_and_read(node, team, rule, request.request_id, deadline)
 
 
+@across_a_switch
 def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.RememberResponse:
-    given = request.memory
+    given = copy_of(request.memory)
     limits.check_name("the id", given.id)
     checked = copy_of(given)
     complete([checked])
     team = node.team(request.team)
-    embedded = node.space.embed_missing(team, [checked])
+    embedder = node.space.embed_missing(team, [checked])
     given.vector, given.parts = checked.vector, checked.parts
 
     def rule(draft: Draft) -> Outcome:
         memory = writing.corrected(draft, given)
-        node.space.admit(team.index.view, draft.state, dimension_of(memory), embedded)
+        node.space.admit(team.index.view, draft.state, dimension_of(memory), embedder)
         return writing.correct(draft, memory, expected_version(request))
 
     return commit_and_read(node, team, rule, request.request_id, deadline)

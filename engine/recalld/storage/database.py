@@ -107,12 +107,14 @@ class Database:
         except Exception as error:
             raise self._failure(error) from error
 
-    def scan(self, family: Family, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+    def scan(
+        self, family: Family, prefix: bytes, start: bytes = b""
+    ) -> Iterator[tuple[bytes, bytes]]:
         """The keys under a prefix, without it, and their values."""
         bounded = rocksdict.ReadOptions()  # Else it would step over every deleted key that follows.
         bounded.set_iterate_upper_bound(prefix + _PAST_EVERY_KEY)
         cursor = self._families[family].iter(bounded)
-        cursor.seek(prefix)
+        cursor.seek(prefix + start)
         while cursor.valid():
             yield cursor.key()[len(prefix) :], cursor.value()
             cursor.next()
@@ -146,6 +148,15 @@ class Database:
                 return
             time.sleep(0.01)
         raise UnavailableError(f'replaced files in "{self._path}" are still being read.')
+
+    def checkpoint(self, path: Path) -> None:
+        """A database of its own, as of now, that shares its tables with this one."""
+        try:
+            for family in self._families.values():  # Else the checkpoint would, holding the GIL.
+                family.flush(True)
+            rocksdict.Checkpoint(self._db).create_checkpoint(str(path))
+        except Exception as error:
+            raise self._failure(error) from error
 
     def close(self) -> None:
         # RocksDB stays open until every handle on it is gone.

@@ -8,13 +8,14 @@ import filelock
 from recalld.model.errors import ConflictError, CorruptionError
 
 FORMAT = 1
+DATABASE, ERASURES = "rocksdb", "erasures.jsonl"
 
 
 def holds_store(path: Path) -> bool:
-    return (_resolved(path) / "FORMAT").exists()
+    return (resolved(path) / "FORMAT").exists()
 
 
-def _resolved(path: Path) -> Path:
+def resolved(path: Path) -> Path:
     # Path.expanduser raises for a folder that is really named "~x".
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
 
@@ -23,9 +24,11 @@ class DataFolder:
     """Holds the folder for this process. A folder that is refused is left untouched."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path = _resolved(path)
-        self.database = path / "rocksdb"
+        self.path = path = resolved(path)
+        self.database = path / DATABASE
         self.segments = path / "segments"
+        self.erasures = path / ERASURES
+        self.snapshots = path / "snapshots"
         self.embeddings = path / "embeddings.sqlite"
         self._format_file = path / "FORMAT"
         self._draft = path / "FORMAT.new"  # Marks a store whose creation has begun.
@@ -44,15 +47,15 @@ class DataFolder:
         self.is_new = not self._format_file.exists()
         if self.is_new:
             self._draft.write_text(f"{FORMAT}\n")
-            _sync(self._draft)
+            sync(self._draft)
             for folder in (self.database, self.segments):
                 folder.mkdir(mode=0o700, exist_ok=True)
 
     def mark_created(self) -> None:
         """From here on, a missing database is damage and not a new store."""
         self._draft.rename(self._format_file)
-        _sync(self.path)
-        _sync(self.path.parent)
+        sync(self.path)
+        sync(self.path.parent)
 
     def release(self) -> None:
         self._lock.release()
@@ -76,7 +79,7 @@ class DataFolder:
             )
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -5,7 +5,7 @@
     default   "t" uid "q" era request   the result of a request that may be repeated
     default   "t" uid ...               the tables of `tables.py`
     records   "t" uid serial            Memory, without its vector
-    vectors   "t" uid serial            float32 vectors
+    vectors   "t" uid serial            float32 vectors. The serial's top byte is the team's side
     traces    "t" uid slot              StoredTrace
 
 Integers are 64-bit and big-endian, so that they sort.
@@ -24,6 +24,7 @@ from recalld.v1.recalld_pb2 import Memory
 from recalld.v1.storage_pb2 import TeamState
 
 _PAGE = 1024
+_SIDE = 1 << 56
 _ERA = 1 << 17  # Changes. A request is remembered for its own era and the next.
 
 
@@ -51,6 +52,7 @@ class Ledger:
         self._database = database
         self._state_key = _team_key(state.name)
         self._prefix = b"t" + state.uid
+        self._side, self._other_side = (_SIDE, 0) if state.side else (0, _SIDE)
 
     def records(self, serials: Iterable[int]) -> list[bytes]:
         """Serialized memories."""
@@ -65,8 +67,13 @@ class Ledger:
 
     def surviving(self, family: Family, serials: Iterable[int]) -> list[bytes | None]:
         """None for one that has been deleted."""
-        prefix = self._prefix
-        return self._database.get(family, [prefix + number(serial) for serial in serials])
+        prefix, side = self._prefix, self._side if family == "vectors" else 0
+        return self._database.get(family, [prefix + number(side | serial) for serial in serials])
+
+    def all_records(self, after: int = 0) -> Iterator[tuple[int, bytes]]:
+        """By rising serial, current or not."""
+        rows = self._database.scan("records", self._prefix, number(after + 1))
+        return ((int.from_bytes(serial), record) for serial, record in rows)
 
     def versions(self, serials: Sequence[int]) -> list[Version]:
         return list(map(Version, serials, self.memories(serials), self.vectors(serials)))
@@ -75,9 +82,9 @@ class Ledger:
         prefix = self._prefix
         return self._database.get("default", [prefix + key for key in keys])
 
-    def scan(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+    def scan(self, prefix: bytes, start: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
         """The entries under a prefix, without it. No bytes can be purged until it is used up."""
-        return self._database.scan("default", self._prefix + prefix)
+        return self._database.scan("default", self._prefix + prefix, start)
 
     def current_serials(self) -> NDArray[np.int64]:
         """In rising order."""
@@ -100,11 +107,18 @@ class Ledger:
         batch, prefix = self._database.batch(), self._prefix
         batch.put("default", self._state_key, change.state.SerializeToString())
         for serial, memory, vectors in change.stored:
-            batch.put("records", key := prefix + number(serial), memory.SerializeToString())
-            batch.put("vectors", key, vectors)
+            batch.put("records", prefix + number(serial), memory.SerializeToString())
+            batch.put("vectors", prefix + number(self._side | serial), vectors)
+        other = self._other_side
+        for serial, vectors in change.other_vectors.items():
+            batch.put("vectors", prefix + number(other | serial), vectors)
+        if change.clears_other:
+            batch.delete_range("vectors", prefix + number(other), prefix + number(other + _SIDE))
         for serial in change.deleted:
-            batch.delete("records", key := prefix + number(serial))
-            batch.delete("vectors", key)
+            batch.delete("records", prefix + number(serial))
+            batch.delete("vectors", prefix + number(self._side | serial))
+            if change.state.HasField("other"):
+                batch.delete("vectors", prefix + number(other | serial))
         for key, value in change.entries.items():
             if value is None:
                 batch.delete("default", prefix + key)

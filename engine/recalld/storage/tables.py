@@ -22,12 +22,12 @@ from recalld.v1.recalld_pb2 import Memory
 number = struct.Struct(">Q").pack
 
 CHRONICLE, RULINGS, SESSION_NAMES, SESSIONS, GUARDS = b"o", b"u", b"n", b"s", b"g"
-GISTS = b"d"
+HEADS, SLOTS, GISTS = b"h", b"k", b"d"
 
 _HEAD = struct.Struct(">QQQqB")
 _ENTRY = struct.Struct(">qqQB")
 ERASED = "erased"  # The record is gone, but the one before it did not go on standing.
-_STATUSES = ("", LATE, OUTWEIGHED, WRONG, OUTDATED, ERASED)
+STATUSES = ("", LATE, OUTWEIGHED, WRONG, OUTDATED, ERASED)
 
 
 def inverted(value: int) -> bytes:
@@ -35,12 +35,12 @@ def inverted(value: int) -> bytes:
 
 
 def head_key(user: str, id: str) -> bytes:
-    return b"h" + fingerprint(user, id)
+    return HEADS + fingerprint(user, id)
 
 
 def slot_key(memory: Memory) -> bytes:
     """What a keyed claim occupies. Empty for a memory with no key."""
-    return b"k" + fingerprint(memory.user, memory.task, memory.key) if memory.key else b""
+    return SLOTS + fingerprint(memory.user, memory.task, memory.key) if memory.key else b""
 
 
 def owned(table: bytes, user: str | None) -> bytes:
@@ -83,9 +83,9 @@ class Entry(NamedTuple):
     status: str
 
     def encode(self) -> bytes:
-        return _ENTRY.pack(*self[1:4], _STATUSES.index(self.status))
+        return _ENTRY.pack(*self[1:4], STATUSES.index(self.status))
 
     @classmethod
     def decode(cls, key: bytes, value: bytes) -> "Entry":
         written, observed, version, status = _ENTRY.unpack(value)
-        return cls(int.from_bytes(key[-8:]), written, observed, version, _STATUSES[status])
+        return cls(int.from_bytes(key[-8:]), written, observed, version, STATUSES[status])

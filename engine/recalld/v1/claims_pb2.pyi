@@ -107,7 +107,7 @@ class Weights(_message.Message):
     def __init__(self, source: _Optional[float] = ..., confidence: _Optional[float] = ..., corroboration: _Optional[float] = ..., recency: _Optional[float] = ...) -> None: ...
 
 class Ruling(_message.Message):
-    __slots__ = ("id", "user", "winner", "losers", "reason", "at", "leads")
+    __slots__ = ("id", "user", "winner", "losers", "reason", "at", "leads", "sequence")
     ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     WINNER_FIELD_NUMBER: _ClassVar[int]
@@ -115,6 +115,7 @@ class Ruling(_message.Message):
     REASON_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
     LEADS_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     winner: int
@@ -122,7 +123,8 @@ class Ruling(_message.Message):
     reason: str
     at: _timestamp_pb2.Timestamp
     leads: _containers.RepeatedCompositeFieldContainer[Weights]
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., winner: _Optional[int] = ..., losers: _Optional[_Iterable[int]] = ..., reason: _Optional[str] = ..., at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., leads: _Optional[_Iterable[_Union[Weights, _Mapping]]] = ...) -> None: ...
+    sequence: int
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., winner: _Optional[int] = ..., losers: _Optional[_Iterable[int]] = ..., reason: _Optional[str] = ..., at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., leads: _Optional[_Iterable[_Union[Weights, _Mapping]]] = ..., sequence: _Optional[int] = ...) -> None: ...
 
 class ListRulingsRequest(_message.Message):
     __slots__ = ("team", "user", "all_users")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19recalld/v1/sessions.proto\x12\nrecalld.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x98\x02\n\x07Session\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\x12-\n\topened_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\tactive_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\tclosed_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07outcome\x18\x08 \x01(\t\x12\x12\n\nsummary_id\x18\t \x01(\t\x12$\n\x07summary\x18\n \x01(\x0b\x32\x13.recalld.v1.Summary\"6\n\x07Summary\x12\x0c\n\x04\x64one\x18\x01 \x03(\t\x12\x0f\n\x07\x64\x65\x63ided\x18\x02 \x03(\t\x12\x0c\n\x04open\x18\x03 \x03(\t\"\\\n\x12OpenSessionRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12$\n\x07session\x18\x02 \x01(\x0b\x32\x13.recalld.v1.Session\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x98\x01\n\x13\x43loseSessionRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0f\n\x07outcome\x18\x04 \x01(\t\x12$\n\x07summary\x18\x05 \x01(\x0b\x32\x13.recalld.v1.Summary\x12\x0e\n\x06vector\x18\x06 \x01(\x0c\x12\x12\n\nrequest_id\x18\x07 \x01(\t\"q\n\x13ListSessionsRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x11\n\tall_users\x18\x03 \x01(\x08\x12\r\n\x05\x61gent\x18\x04 \x01(\t\x12\x12\n\x05limit\x18\x05 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_limit\"=\n\x14ListSessionsResponse\x12%\n\x08sessions\x18\x01 \x03(\x0b\x32\x13.recalld.v1.Sessionb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19recalld/v1/sessions.proto\x12\nrecalld.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaa\x02\n\x07Session\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\x12-\n\topened_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\tactive_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\tclosed_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07outcome\x18\x08 \x01(\t\x12\x12\n\nsummary_id\x18\t \x01(\t\x12$\n\x07summary\x18\n \x01(\x0b\x32\x13.recalld.v1.Summary\x12\x10\n\x08sequence\x18\x0b \x01(\x04\"6\n\x07Summary\x12\x0c\n\x04\x64one\x18\x01 \x03(\t\x12\x0f\n\x07\x64\x65\x63ided\x18\x02 \x03(\t\x12\x0c\n\x04open\x18\x03 \x03(\t\"\\\n\x12OpenSessionRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12$\n\x07session\x18\x02 \x01(\x0b\x32\x13.recalld.v1.Session\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x98\x01\n\x13\x43loseSessionRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0f\n\x07outcome\x18\x04 \x01(\t\x12$\n\x07summary\x18\x05 \x01(\x0b\x32\x13.recalld.v1.Summary\x12\x0e\n\x06vector\x18\x06 \x01(\x0c\x12\x12\n\nrequest_id\x18\x07 \x01(\t\"q\n\x13ListSessionsRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x11\n\tall_users\x18\x03 \x01(\x08\x12\r\n\x05\x61gent\x18\x04 \x01(\t\x12\x12\n\x05limit\x18\x05 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_limit\"=\n\x14ListSessionsResponse\x12%\n\x08sessions\x18\x01 \x03(\x0b\x32\x13.recalld.v1.Sessionb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,15 +33,15 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'recalld.v1.sessions_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SESSION']._serialized_start=75
-  _globals['_SESSION']._serialized_end=355
-  _globals['_SUMMARY']._serialized_start=357
-  _globals['_SUMMARY']._serialized_end=411
-  _globals['_OPENSESSIONREQUEST']._serialized_start=413
-  _globals['_OPENSESSIONREQUEST']._serialized_end=505
-  _globals['_CLOSESESSIONREQUEST']._serialized_start=508
-  _globals['_CLOSESESSIONREQUEST']._serialized_end=660
-  _globals['_LISTSESSIONSREQUEST']._serialized_start=662
-  _globals['_LISTSESSIONSREQUEST']._serialized_end=775
-  _globals['_LISTSESSIONSRESPONSE']._serialized_start=777
-  _globals['_LISTSESSIONSRESPONSE']._serialized_end=838
+  _globals['_SESSION']._serialized_end=373
+  _globals['_SUMMARY']._serialized_start=375
+  _globals['_SUMMARY']._serialized_end=429
+  _globals['_OPENSESSIONREQUEST']._serialized_start=431
+  _globals['_OPENSESSIONREQUEST']._serialized_end=523
+  _globals['_CLOSESESSIONREQUEST']._serialized_start=526
+  _globals['_CLOSESESSIONREQUEST']._serialized_end=678
+  _globals['_LISTSESSIONSREQUEST']._serialized_start=680
+  _globals['_LISTSESSIONSREQUEST']._serialized_end=793
+  _globals['_LISTSESSIONSRESPONSE']._serialized_start=795
+  _globals['_LISTSESSIONSRESPONSE']._serialized_end=856
 # @@protoc_insertion_point(module_scope)

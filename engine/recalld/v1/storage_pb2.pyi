@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class TeamState(_message.Message):
-    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged")
+    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged", "chosen", "side", "other", "previous_shards", "caution")
     NAME_FIELD_NUMBER: _ClassVar[int]
     UID_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
@@ -22,6 +22,11 @@ class TeamState(_message.Message):
     AGENTS_OFF_FIELD_NUMBER: _ClassVar[int]
     TASKS_OFF_FIELD_NUMBER: _ClassVar[int]
     UNPURGED_FIELD_NUMBER: _ClassVar[int]
+    CHOSEN_FIELD_NUMBER: _ClassVar[int]
+    SIDE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_SHARDS_FIELD_NUMBER: _ClassVar[int]
+    CAUTION_FIELD_NUMBER: _ClassVar[int]
     name: str
     uid: bytes
     sequence: int
@@ -34,7 +39,36 @@ class TeamState(_message.Message):
     agents_off: _containers.RepeatedScalarFieldContainer[str]
     tasks_off: _containers.RepeatedScalarFieldContainer[str]
     unpurged: int
-    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ...) -> None: ...
+    chosen: ChosenModel
+    side: bool
+    other: OtherSpace
+    previous_shards: int
+    caution: int
+    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., side: _Optional[bool] = ..., other: _Optional[_Union[OtherSpace, _Mapping]] = ..., previous_shards: _Optional[int] = ..., caution: _Optional[int] = ...) -> None: ...
+
+class ChosenModel(_message.Message):
+    __slots__ = ("model", "url")
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    model: str
+    url: str
+    def __init__(self, model: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
+
+class OtherSpace(_message.Message):
+    __slots__ = ("dimension", "model", "chosen", "filled", "is_previous", "was_filled")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    CHOSEN_FIELD_NUMBER: _ClassVar[int]
+    FILLED_FIELD_NUMBER: _ClassVar[int]
+    IS_PREVIOUS_FIELD_NUMBER: _ClassVar[int]
+    WAS_FILLED_FIELD_NUMBER: _ClassVar[int]
+    dimension: int
+    model: str
+    chosen: ChosenModel
+    filled: int
+    is_previous: bool
+    was_filled: bool
+    def __init__(self, dimension: _Optional[int] = ..., model: _Optional[str] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., filled: _Optional[int] = ..., is_previous: _Optional[bool] = ..., was_filled: _Optional[bool] = ...) -> None: ...
 
 class StoredTrace(_message.Message):
     __slots__ = ("id", "at", "request", "candidates", "hits")

@@ -60,7 +60,7 @@ class SwitchRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ..., agent: _Optional[str] = ..., task: _Optional[str] = ..., on: _Optional[bool] = ...) -> None: ...
 
 class TeamStats(_message.Message):
-    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches")
+    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches", "reshard_progress")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     VECTORS_FIELD_NUMBER: _ClassVar[int]
@@ -78,6 +78,7 @@ class TeamStats(_message.Message):
     AGENTS_OFF_FIELD_NUMBER: _ClassVar[int]
     TASKS_OFF_FIELD_NUMBER: _ClassVar[int]
     CACHES_FIELD_NUMBER: _ClassVar[int]
+    RESHARD_PROGRESS_FIELD_NUMBER: _ClassVar[int]
     team: str
     memories: int
     vectors: int
@@ -95,7 +96,8 @@ class TeamStats(_message.Message):
     agents_off: _containers.RepeatedScalarFieldContainer[str]
     tasks_off: _containers.RepeatedScalarFieldContainer[str]
     caches: _containers.RepeatedCompositeFieldContainer[CacheStats]
-    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ...) -> None: ...
+    reshard_progress: float
+    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ..., reshard_progress: _Optional[float] = ...) -> None: ...
 
 class CacheStats(_message.Message):
     __slots__ = ("name", "hits", "misses", "bytes", "budget")

@@ -4,7 +4,7 @@
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from recalld.client.records import Memory
@@ -29,6 +29,10 @@ class Pages(NamedTuple):
     def read(self, response: Any) -> list[Memory]:
         self.request.after = response.next
         return list(map(Memory, response.memories))
+
+
+# Several calls, each of which is sent back its result.
+Script = Generator[Call[Any], Any, Result]
 
 
 def request_id() -> str:

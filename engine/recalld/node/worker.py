@@ -1,7 +1,8 @@
-"""The background thread that keeps every team's index in shape."""
+"""A background thread that gives each team that needs it one step of work in turn."""
 
 import logging
 import threading
+from collections.abc import Callable
 from queue import SimpleQueue
 
 from recalld.node.team import Team
@@ -11,14 +12,17 @@ _PAUSE_AFTER_FAILURE = 5.0
 log = logging.getLogger(__name__)
 
 
-class Merger:
-    def __init__(self) -> None:
+class Worker:
+    def __init__(self, job: str, step: Callable[[Team], bool]) -> None:
+        """`step` returns whether there is more to do."""
+        self._job, self._step = job, step
+        self.errors: dict[Team, str] = {}  # Of those whose last step failed.
         # In turn, so that one large team starves no other. Unlike a Condition, this queue cannot
         # be left locked by a KeyboardInterrupt.
         self._queue: SimpleQueue[Team | None] = SimpleQueue()
         self._due: set[Team] = set()
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="recalld-merger", daemon=True)
+        self._thread = threading.Thread(target=self._run, name=f"recalld-{job}", daemon=True)
         self._thread.start()
 
     def attend_to(self, team: Team) -> None:
@@ -35,9 +39,11 @@ class Merger:
         while (team := self._queue.get()) and not self._stopping.is_set():
             self._due.discard(team)
             try:
-                more = team.merge()
-            except Exception:
-                log.exception('a merge of team "%s" failed, and will be tried again', team.name)
+                more = self._step(team)
+                self.errors.pop(team, None)
+            except Exception as error:
+                log.exception('%s team "%s" failed, and will be tried again', self._job, team.name)
+                self.errors[team] = str(error)
                 more = not self._stopping.wait(_PAUSE_AFTER_FAILURE)
             if more:
                 self.attend_to(team)

@@ -1,0 +1,185 @@
+"""A team as rows of Parquet or JSON Lines, and back. docs/backups.md describes the rows."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from recalld.client import messages
+from recalld.client.fields import plain
+from recalld.model import limits
+from recalld.model.errors import InvalidArgumentError
+from recalld.model.memory import LATE, LIST_FIELDS, NAME_FIELDS, OUTWEIGHED
+from recalld.model.vectors import FLOAT
+from recalld.v1 import recalld_pb2 as pb
+
+Row = dict[str, Any]
+Write = Callable[[list[Row]], None]
+
+_FORMAT = 1
+_PLAIN = {
+    **dict.fromkeys((*NAME_FIELDS, "text", "kind", "source", "tier", "metadata"), pa.string()),
+    **dict.fromkeys(("version", "sequence", "importance", "parts"), pa.int64()),
+    **dict.fromkeys(LIST_FIELDS, pa.list_(pa.string())),
+    "confidence": pa.float64(),
+    "pinned": pa.bool_(),
+}
+_TIMES = ("observed_at", "recorded_at")
+_SCHEMA = pa.schema(
+    {"type": pa.string(), "current": pa.bool_()}
+    | _PLAIN
+    | dict.fromkeys(_TIMES, pa.timestamp("us", "UTC"))
+    | {"vector": pa.list_(pa.float32()), "rest": pa.string(), "lineage": pa.string()}
+)
+_PAGE_ROWS = 256
+_GROUP_ROWS = 8192
+
+
+def rows_of(page: pb.TeamPage, *, is_first: bool) -> list[Row]:
+    """This uses the page up."""
+    rows = [{"type": "team", "version": _FORMAT, "rest": _json(page.settings)}] if is_first else []
+    for lineage in page.memories:
+        stood = [m.notes.status not in (LATE, OUTWEIGHED) for m in lineage.records]
+        own = [_memory_row(memory) for memory in lineage.records]
+        own[len(stood) - 1 - stood[::-1].index(True)]["current"] = True
+        lineage.ClearField("records")
+        own[0]["lineage"] = _json(lineage)
+        rows += own
+    rows += [{"type": "session", "rest": _json(session)} for session in page.sessions]
+    return rows + [{"type": "guard", "id": guard.hex()} for guard in page.guards]
+
+
+def last_row(memories: int) -> Row:
+    return {"type": "end", "sequence": memories}
+
+
+def writer_for(path: Path) -> Callable[[str], AbstractContextManager[Write]]:
+    return _parquet_writer if _is_parquet(path) else _lines_writer
+
+
+def pages_in(path: Path) -> Iterator[pb.TeamPage]:
+    page, size, memories, number, has_ended = None, 0, 0, 0, False
+    rows = _parquet_rows(path) if _is_parquet(path) else _line_rows(path)
+    try:
+        for number, row in enumerate(rows, 1):  # noqa: B007
+            kind = row["type"]
+            if has_ended or (kind == "team") != (page is None):
+                raise ValueError('the first row, and no other, must be the "team"')
+            if page is None:
+                page = _first_page(row)
+                continue
+            is_due = size > limits.PAGE_BYTES or len(page.memories) == _PAGE_ROWS
+            if is_due and (kind != "memory" or row.get("lineage")):
+                yield page
+                page, size = pb.TeamPage(settings=page.settings), 0
+            if has_ended := kind == "end":
+                if row["sequence"] != memories:
+                    raise ValueError(f"it should have {row['sequence']} memories, not {memories}")
+            else:
+                size += _add(page, row)
+                memories += bool(row.get("lineage"))
+    except _BAD as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InvalidArgumentError(f'"{path}", near row {number}: {cause:.300}.') from None
+    if not (page and has_ended):
+        raise InvalidArgumentError(f'"{path}" has no last row: it is cut short, or not an export.')
+    yield page
+
+
+_BAD = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    json_format.ParseError,
+    pa.ArrowException,
+)
+
+
+def _is_parquet(path: Path) -> bool:
+    limits.check_choice("the file's ending", suffix := path.suffix.lower(), (".parquet", ".jsonl"))
+    return suffix == ".parquet"
+
+
+def _json(message: Message) -> str:
+    return json_format.MessageToJson(message, preserving_proto_field_name=True, indent=None)
+
+
+def _memory_row(memory: pb.Memory) -> Row:
+    row = {"type": "memory", "current": False, "vector": np.frombuffer(memory.vector, FLOAT)}
+    row |= {name: plain(memory, name) for name in (*_PLAIN, *_TIMES)}
+    for name in (*_PLAIN, *_TIMES, "vector", "ordinal"):
+        memory.ClearField(name)
+    return row | ({"rest": _json(memory)} if memory.ByteSize() else {})
+
+
+def _first_page(row: Row) -> pb.TeamPage:
+    if row["version"] != _FORMAT:
+        raise ValueError(f"it has format {row['version']}, and this recalld reads {_FORMAT}")
+    return pb.TeamPage(settings=json_format.Parse(row["rest"], pb.TeamSettings()))
+
+
+def _add(page: pb.TeamPage, row: Row) -> int:
+    """Returns about how many bytes that took."""
+    limits.check_choice("a row's type", row["type"], ("memory", "session", "guard"))
+    if row["type"] == "guard":
+        page.guards.append(bytes.fromhex(row["id"]))
+        return len(row["id"])
+    if row["type"] == "session":
+        return json_format.Parse(row["rest"], page.sessions.add()).ByteSize()
+    if lineage := row.get("lineage"):
+        json_format.Parse(lineage, page.memories.add())
+    fields = {name: row[name] for name in _PLAIN}
+    for name in _TIMES:
+        moment = datetime.fromisoformat(row[name]) if isinstance(row[name], str) else row[name]
+        fields[name] = messages.timestamp(name, moment)
+    vector = np.asarray(row["vector"], FLOAT).tobytes()
+    memory = messages.build(page.memories[-1].records.add, vector=vector, **fields)
+    if rest := row.get("rest"):
+        json_format.Parse(rest, memory)
+    return int(memory.ByteSize())
+
+
+@contextmanager
+def _parquet_writer(name: str) -> Iterator[Write]:
+    waiting: list[Any] = []
+
+    def write(rows: list[Row]) -> None:
+        waiting.append(pa.Table.from_pylist(rows, _SCHEMA))
+        if sum(map(len, waiting)) >= _GROUP_ROWS or (rows and rows[-1]["type"] == "end"):
+            file.write_table(pa.concat_tables(waiting))
+            waiting.clear()
+
+    texts = [field.name for field in _SCHEMA if field.type == pa.string()]
+    with pq.ParquetWriter(name, _SCHEMA, use_dictionary=texts, write_page_checksum=True) as file:
+        yield write
+
+
+@contextmanager
+def _lines_writer(name: str) -> Iterator[Write]:
+    def listed(value: Any) -> Any:
+        return value.isoformat() if isinstance(value, datetime) else value.tolist()
+
+    with Path(name).open("w", encoding="ascii") as file:
+        yield lambda rows: file.writelines(json.dumps(row, default=listed) + "\n" for row in rows)
+
+
+def _parquet_rows(path: Path) -> Iterator[Row]:
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        for batch in file.iter_batches(_PAGE_ROWS):
+            vectors = batch["vector"].to_numpy(zero_copy_only=False)
+            rows = batch.drop_columns(["vector"]).to_pylist()
+            yield from (row | {"vector": own} for row, own in zip(rows, vectors, strict=True))
+
+
+def _line_rows(path: Path) -> Iterator[Row]:
+    with path.open(encoding="utf-8-sig") as file:
+        yield from (json.loads(line) for line in file if line.strip())
