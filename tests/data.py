@@ -1,6 +1,7 @@
 """Vectors and tables to write."""
 
 import json
+import zlib
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -9,7 +10,9 @@ import pyarrow as pa
 from tests.plain.recall import unit
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
+NAIVE = START.replace(tzinfo=None)
 DAY = timedelta(days=1)
+HOUR = timedelta(hours=1)
 DIMENSION = 32
 QUERY = np.eye(DIMENSION, dtype=np.float32)[0]
 
@@ -24,6 +27,10 @@ def at_cosines(cosines, seed=0):
     along = np.asarray(cosines)[:, None]
     across = np.sqrt(1 - along**2) * scattered(len(along), DIMENSION - 1, seed)
     return np.hstack([along, across]).astype(np.float32)
+
+
+def letters(count):
+    return "é" * count
 
 
 def numbered(prefix, count):
@@ -53,9 +60,22 @@ def ids(memories):
     return [memory.id for memory in memories]
 
 
-def write_texts(team, texts, **columns):
+def texts(memories):
+    return [memory.text for memory in memories]
+
+
+def saying(text):
+    """The arguments of a write whose vector is near QUERY, and the same for the same text."""
+    return {"text": text, "vector": at_cosines([0.8], seed=zlib.crc32(text.encode()))[0]}
+
+
+def say(team, text, **fields):
+    return team.remember(**saying(text) | fields)
+
+
+def write_texts(team, each, **columns):
     """With vectors that say nothing of them, so that no model is needed."""
-    team.load(table(at_cosines([0.0] * len(texts)), text=texts, **columns))
+    team.load(table(at_cosines([0.0] * len(each)), text=each, **columns))
 
 
 def asking(text, mode):

@@ -1,9 +1,12 @@
 """A store and its clock, and the means to stop a thread at a chosen point."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from unittest import mock
+
+import pytest
 
 import recalld
 from tests.data import START
@@ -66,6 +69,22 @@ def at_once(*tasks):
 
     with ThreadPoolExecutor(len(tasks)) as threads:
         return list(threads.map(run, tasks))
+
+
+@contextmanager
+def refused(team, cause):
+    before = team.stats().sequence, list(team.list(all_users=True))
+    with pytest.raises(recalld.InvalidArgumentError, match=cause):
+        yield
+    assert (team.stats().sequence, list(team.list(all_users=True))) == before
+
+
+def eventually(condition):
+    """Whether the store's background work makes it true."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
 
 
 def spying_on(owner, name):

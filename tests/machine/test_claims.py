@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, precondition, rule
 
 from recalld import Verify
-from tests.data import DAY, START, scattered
+from tests.data import DAY, HOUR, START, scattered
 from tests.machine.lockstep import Lockstep
 from tests.plain.past import memories_at
 from tests.plain.recall import ranking
 from tests.plain.storage import name_of
 
-SECOND, MINUTE, HOUR = timedelta(seconds=1), timedelta(minutes=1), timedelta(hours=1)
+SECOND, MINUTE = timedelta(seconds=1), timedelta(minutes=1)
 CITIES = ["Oslo", "Lima", "Kyoto"]
 QUERY, *_VECTORS = scattered(1 + len(CITIES), dimension=8)
 VECTOR_OF = dict(zip(CITIES, _VECTORS, strict=True))

@@ -1,6 +1,5 @@
 """A bad request gets an error that names its cause, and changes nothing."""
 
-from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial, reduce
 
@@ -10,9 +9,9 @@ import pytest
 from recalld import Decay, Diversity, InvalidArgumentError
 from recalld.model import limits
 from recalld.model.memory import NAME_FIELDS
-from tests.data import DIMENSION, QUERY, START, scattered, table
+from tests.data import DIMENSION, NAIVE, QUERY, letters, scattered, table
+from tests.harness import refused
 
-NAIVE = START.replace(tzinfo=None)
 BAD_VECTORS = [
     ({"vector": QUERY[:-1]}, f"holds {DIMENSION}-dimensional.* has {DIMENSION - 1}"),
     ({"vector": QUERY * np.nan}, "NaN"),
@@ -98,14 +97,6 @@ BAD_TABLES = [
 ]
 
 
-@contextmanager
-def refused(team, cause):
-    before = team.stats().sequence, list(team.list(all_users=True))
-    with pytest.raises(InvalidArgumentError, match=cause):
-        yield
-    assert (team.stats().sequence, list(team.list(all_users=True))) == before
-
-
 def cases(name, listed):
     return pytest.mark.parametrize((name, "cause"), listed, ids=[cause for _, cause in listed])
 
@@ -176,10 +167,6 @@ def nested(depth, key, innermost):
 
 def of_json_length(length):
     return {"id": letters(length - len('{"id":""}'))}
-
-
-def letters(count):
-    return "é" * count
 
 
 def writing(field, value_of):
