@@ -24,6 +24,9 @@ CHANGES = {
     "Remember": (lambda team: team.remember(vector=QUERY).version, 1, 4),
     "Forget": (lambda team: team.forget(where={"id": {"$ne": "m0"}}), 2, 1),
     "Load": (lambda team: team.load({"vector": scattered(600).tolist()}), 600, 603),
+    "Correct": (lambda team: team.correct("m0", vector=QUERY, if_version=1).version, 2, 3),
+    "Retract": (lambda team: team.retract("m0", if_version=1).status, "wrong", 2),
+    "Once": (lambda team: team.once("pay"), True, 3),
 }
 
 

@@ -69,3 +69,26 @@ def test_what_is_escaped_can_still_be_read():
 )
 def test_an_age_is_given_in_a_unit_that_suits_it(age, words):
     assert line("text", age) == f"<id m, observed, {words}> text"
+
+
+@settings(max_examples=100)
+@given(HOSTILE, HOSTILE, HOSTILE)
+def test_no_key_agent_or_rival_can_forge_a_label_or_a_line(name, agent, text):
+    claim = {"id": name, "key": name, "agent": agent, "text": text, "source": "inferred"}
+    notes = pb.Notes(
+        stale=True,
+        overdue=True,
+        undermined_by=[name],
+        in_tension_with=[name, agent],
+        rivals=[pb.Memory(**claim), pb.Memory(**claim | {"agent": ""})],
+    )
+    entry = wording.entry_line(pb.Memory(**claim, notes=notes), 0)
+    for form in (entry, unicodedata.normalize("NFKC", entry)):
+        assert len(form.splitlines()) == 3
+        assert re.fullmatch(
+            "<id {0}, key {0}, inferred, just now, stale, overdue for a check, "
+            "rests on a retracted source, in tension with {0}, disputed claim of agent {0}> {1}\n"
+            "<rival claim of agent {0}, inferred, just now> {1}\n"
+            "<rival claim of an unnamed agent, inferred, just now> {1}".format("[^<>,]+", "[^<]*"),
+            form,
+        )
