@@ -28,6 +28,7 @@ def sides(memory):
         ({}, {"observed_at": START + 900 * DAY}, 1, "disputed", ["Lima", "Oslo"]),
         ({}, {"observed_at": START - DAY}, 1, "disputed", ["Oslo", "Lima"]),
         ({}, {"observed_at": START - 60 * DAY}, 1, "late", ["Oslo"]),
+        ({}, VERIFIED | {"observed_at": START - DAY}, 1, "disputed", ["Oslo", "Lima"]),
         (GUESSED, VERIFIED | {"observed_at": START - DAY}, 1, "superseded", ["Lima"]),
     ],
     ids=str,
@@ -86,6 +87,12 @@ def test_a_dispute_ends_when_the_rival_concedes(team):
     claim(team, "Oslo", "scout")
     claim(team, "Lima", "ci")
     assert claim(team, "Lima", "scout").rivals == team.conflicts() == []
+
+
+def test_an_agent_has_one_side_in_a_dispute_and_that_is_its_latest(team):
+    claim(team, "Oslo", "scout")
+    claim(team, "Lima", "ci")
+    assert sides(claim(team, "Kyoto", "scout")) == ["Kyoto", "Lima"]
 
 
 def test_a_dispute_ends_when_the_rival_expires(store):
