@@ -1,8 +1,11 @@
 """What an erasure takes and leaves. tests/node/test_purge.py looks at the bytes."""
 
+from unittest import mock
+
 import pytest
 
-from tests.data import DAY, QUERY, START, ids, say, saying, texts
+from recalld.storage.tables import Entry
+from tests.data import DAY, QUERY, START, ids, say, saying, scattered, table, texts
 
 SECRET = {"metadata": {"secret": True}}
 SECRETS = {"metadata.secret": True}
@@ -47,6 +50,15 @@ def test_an_erased_earlier_version_leaves_a_gap_and_takes_just_what_rested_on_it
         assert texts(team.list()) == ["third", "from first", "from third"]
         for when in ("as_of", "valid_at"):
             assert texts(team.recall(vector=QUERY, **{when: START + DAY})) == ["from first"]
+
+
+def test_a_long_history_is_not_read_again_for_each_memory_that_cites_it(team):
+    say(team, "secret", id="source", **SECRET)
+    team.load(table(scattered(100), id="source"))
+    team.load(table(scattered(50), source="inferred", evidence=[["source"]] * 50))
+    with mock.patch.object(Entry, "decode", side_effect=Entry.decode) as decoded:
+        assert counts(team.erase(where=SECRETS)) == (0, 0, 1, 0, 0)
+    assert 100 < decoded.call_count < 500
 
 
 def test_an_earlier_version_that_rested_on_what_is_erased_goes_too(team):

@@ -14,7 +14,7 @@ from recalld.index.tail import read_into_tail
 from recalld.index.view import View
 from recalld.model.memory import LATE, OUTWEIGHED
 from recalld.storage import tables
-from recalld.storage.tables import ERASED
+from recalld.storage.tables import ERASED, Entry
 from recalld.v1.recalld_pb2 import Memory
 
 _DERIVED = filter_program(
@@ -108,6 +108,7 @@ class _Doomed:
         self._draft, self._view = draft, view
         self.memories: dict[Name, Memory] = {}
         self.versions: dict[Name, dict[int, Memory]] = defaultdict(dict)
+        self._entries: dict[Name, list[Entry]] = {}  # Many may cite one long history.
 
     def add(self, versions: Sequence[Memory]) -> list[Memory]:
         """A current version takes its whole memory with it. Returns those that are new."""
@@ -137,10 +138,10 @@ class _Doomed:
         if not (versions := self.versions.get(name)):
             return False
         view, source = self._view, next(iter(versions.values()))
-        entries = history.entries_of(view.ledger, source, view.state.last_serial)
-        return (
-            history.version_cited(entries, history.citations(view, citing)[source.id]) in versions
-        )
+        if name not in self._entries:
+            self._entries[name] = history.entries_of(view.ledger, source, view.state.last_serial)
+        cited_by = history.citations(view, citing)[source.id]
+        return history.version_cited(self._entries[name], cited_by) in versions
 
 
 def _name(memory: Memory) -> Name:

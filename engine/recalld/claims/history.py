@@ -1,9 +1,9 @@
 """A memory's records, read together: its versions, and which of them stood when."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from recalld.claims.draft import Held
 from recalld.index import programs
@@ -86,8 +86,9 @@ def citations(view: View, citing: Memory) -> dict[str, int]:
 
 def version_cited(entries: Sequence[Entry], cited_by: int) -> int:
     """The one that was current when that serial was written or, if none was yet, the first."""
-    stood = (e for e in reversed(entries) if e.status not in (LATE, OUTWEIGHED))
-    return next((entry.version for entry in stood if entry.serial < cited_by), 1)
+    before = range(bisect_left(entries, cited_by, key=attrgetter("serial")))
+    earlier = (entries[position] for position in reversed(before))
+    return next((entry.version for entry in earlier if entry.status not in (LATE, OUTWEIGHED)), 1)
 
 
 def as_cited(view: View, current: Memory, cited_by: int, clock: int) -> Memory | None:
