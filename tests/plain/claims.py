@@ -57,7 +57,11 @@ class PlainClaims(PlainTeam):
                 self.amend(other, undermined_by=other.current["undermined_by"] | {id})
         ended_at = story.current["ended_at"] or self.now
         status = "outdated" if outdated else "wrong"
-        return self.amend(story, status=status, reason=reason, ended_at=ended_at)
+        retracted = self.amend(story, status=status, reason=reason, ended_at=ended_at)
+        if rivals := disputes.rivals_of(story, self.clock()):
+            *others, heir = sorted(rivals, key=lambda rival: rival["version"])
+            self._restate(heir, disputes.still_open(heir, others))
+        return retracted
 
     def verify(self, id, reason="", user="", refuted=False, if_version=None):
         if refuted:
@@ -81,8 +85,11 @@ class PlainClaims(PlainTeam):
         self.rulings.append((story.log[0][1], winner, losers))
         if version is story.current:
             return self.amend(story, rivals=set())
+        return self._restate(version, set())
+
+    def _restate(self, version, rivals):
         doubts = version["undermined_by"] | self._retracted_under(version, version["evidence"])
-        notes = {"status": "current", "rivals": set(), "undermined_by": doubts}
+        notes = {"status": "current", "rivals": rivals, "undermined_by": doubts}
         return self.put(version | notes | {"recorded_at": self.now})
 
     def kept_rulings(self):

@@ -1,7 +1,6 @@
 """Telling a write that says what a current memory says, and counting it as a witness."""
 
 import json
-from functools import lru_cache
 from itertools import islice
 
 import xxhash
@@ -13,6 +12,7 @@ from recalld.claims.provenance import retracted_under
 from recalld.model import limits
 from recalld.model.change import digest
 from recalld.model.memory import is_live, set_later
+from recalld.model.memos import memo
 from recalld.storage import tables
 from recalld.v1.recalld_pb2 import Memory
 
@@ -41,7 +41,7 @@ def gist_of_stored(memory: Memory, vectors: bytes, is_stamped: bool) -> bytes:
     return gist_of(said, vectors)
 
 
-@lru_cache(maxsize=256)
+@memo(256)
 def _canonical(metadata: str) -> str:
     return json.dumps(document, sort_keys=True) if (document := json.loads(metadata)) else ""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from recalld.claims import history, repeats, weighing
-from recalld.claims.conflicts import rivals_of
+from recalld.claims.conflicts import keep_open, rivals_of
 from recalld.claims.draft import Claim, Draft, Held, copy_of
 from recalld.claims.provenance import note_retracted_sources
 from recalld.model.clock import micros, set_micros
@@ -42,6 +42,14 @@ def rule(draft: Draft, held: Held, version: int, reason: str) -> Held:
     if serial == held.head.serial:
         return draft.amend(held, winner)
     return draft.supersede(held, _restated(draft, winner, draft.vectors(serial)))
+
+
+def promote_rival(draft: Draft, held: Held) -> None:
+    """After a retraction, which was of one side only. The newest rival takes the others on."""
+    if rivals := rivals_of(draft, held.memory):
+        heir = copy_of(rivals.pop(serial := max(rivals)))
+        keep_open(draft, heir, rivals)
+        draft.supersede(held, _restated(draft, heir, draft.vectors(serial)))
 
 
 def made(ledger: Ledger, users: Iterable[str | None], sequence: int) -> list[Ruling]:

@@ -2,6 +2,7 @@
 
 from recalld.claims.draft import Draft, Held, copy_of
 from recalld.claims.provenance import undermine
+from recalld.claims.rulings import promote_rival
 from recalld.index.view import View
 from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError
@@ -37,7 +38,8 @@ def retract(draft: Draft, view: View, held: Held, status: str, reason: str) -> H
         raise ConflictError(f'"{memory.id}" was retracted as never true. Write it again first.')
     memory.notes.status, memory.notes.reason = status, reason
     undermine(draft, view, memory)
-    return draft.amend(held, memory)
+    promote_rival(draft, held := draft.amend(held, memory))
+    return held
 
 
 def _set_due(memory: Memory, checked: int) -> None:

@@ -2,13 +2,22 @@
 
 import io
 import sys
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from recalld.cli import claims, conflicts, context, memories, recalls, removals, sessions, teams
+from recalld.cli import (
+    backups,
+    claims,
+    conflicts,
+    context,
+    memories,
+    recalls,
+    removals,
+    sessions,
+    teams,
+)
 from recalld.cli.demo import demo
 from recalld.cli.health import health
 from recalld.cli.once import once
@@ -17,7 +26,7 @@ from recalld.cli.serve import serve
 from recalld.model.errors import RecalldError
 from recalld_bench import cli as bench  # Its commands import the benchmarks only when they run.
 
-_SECTIONS: dict[str, dict[str, Callable[..., None]]] = {
+_SECTIONS: dict[str, dict[str, Any]] = {
     "Memories": {
         "remember": memories.remember,
         "recall": recalls.recall,
@@ -45,6 +54,14 @@ _SECTIONS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "Sessions": {"session": sessions.app, "boot": context.boot, "once": once},
     "Traces": {"why-not": recalls.why_not, "trace": recalls.trace},
+    "Data in and out": {
+        "backup": backups.backup,
+        "restore": backups.restore,
+        "erasures": backups.erasures,
+        "export": backups.export,
+        "import": backups.import_file,
+        "doctor": backups.doctor,
+    },
     "The store": {
         "serve": serve,
         "health": health,

@@ -102,6 +102,12 @@ def counted(count: int, singular: str, plural: str) -> str:
     return f"{count:,} {singular if count == 1 else plural}"
 
 
+def sized(count: int) -> str:
+    from rich.filesize import decimal
+
+    return decimal(count)
+
+
 def _for_people(value: Any) -> str:
     if isinstance(value, datetime):
         return typed_time(value)

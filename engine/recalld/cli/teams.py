@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from recalld.cli import reshaping
 from recalld.cli.groups import with_option_groups
 from recalld.cli.options import Yes
 from recalld.cli.output import AsJson, confirm, members_of, print_fields, print_result
@@ -12,7 +13,7 @@ from recalld.cli.store import DEFAULT_TEAM, Store, TeamInStore, existing_team
 from recalld.cli.values import duration_option, name_option
 from recalld.model.errors import InvalidArgumentError
 
-app = typer.Typer(help="List, inspect, configure and delete teams.", no_args_is_help=True)
+app = typer.Typer(help="List, inspect, reshape and delete teams.", no_args_is_help=True)
 
 Name = Annotated[str | None, typer.Argument(metavar="NAME", help="The same as --team NAME.")]
 
@@ -98,6 +99,10 @@ def drop(
             question = f'Delete team "{name}" and all of its memories ({team.stats().memories:,})?'
             confirm(question)
         print_result(team.drop(), [f'Dropped team "{name}".'], as_json)
+
+
+for _command in (reshaping.reshard, reshaping.split, reshaping.reembed, reshaping.audit):
+    app.command()(_command)
 
 
 def _chosen(argument: str | None, option: str | None, default: str | None) -> str:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from recalld.index import programs, terms
@@ -15,6 +14,7 @@ from recalld.model.clock import since_epoch
 from recalld.model.documents import parse_object
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import KINDS, LIST_FIELDS, TIERS, TRUST_OF_SOURCE
+from recalld.model.memos import memo
 from recalld.v1.recalld_pb2 import Scope
 
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -49,7 +49,7 @@ def _scope(
     return all_of([reach(user, all_users, task), filter_program(where)])
 
 
-_cached_scope = lru_cache(maxsize=4096)(_scope)
+_cached_scope = memo(4096)(_scope)
 
 
 def filter_program(where: str) -> Program:

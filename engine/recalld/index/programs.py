@@ -3,9 +3,9 @@
 import struct
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 
 from recalld.index import terms
+from recalld.model.memos import memo
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.terms import ADD, ADD_SERIALS, AND, NOT, OR, PUSH
 
@@ -80,7 +80,7 @@ def timeless(program: Program, now: int) -> bytes:
     return program.replace(_BEFORE_TIME + terms.time_key(now + 1), b"")
 
 
-@lru_cache(maxsize=4096)
+@memo(4096)
 def readable(user: str, all_users: bool, task: str) -> Program:
     """What a reader sees: its own and the shared, its task's and those of no task."""
     users = EVERYTHING if all_users else named("user", *{user, ""})

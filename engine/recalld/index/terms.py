@@ -12,12 +12,12 @@ import struct
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
 from recalld.model.clock import micros
 from recalld.model.memory import LIST_FIELDS, NAME_FIELDS, RETRACTED
+from recalld.model.memos import memo
 from recalld.v1.recalld_pb2 import Memory, Notes
 
 NULL, BOOLEAN, NUMBER, STRING, TIME, CONTAINER = (bytes([tag]) for tag in range(6))
@@ -163,7 +163,7 @@ _SHARED_FIELDS = [field for field in _SCALAR_KEYS if field != "id"]
 _shared_values = attrgetter(*_SHARED_FIELDS)
 
 
-@lru_cache(maxsize=4096)
+@memo(4096)
 def _scalar_term(field: str, value: Any) -> bytes:
     return PREFIXES[field] + _SCALAR_KEYS[field](value)
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -13,6 +12,7 @@ from recalld.model import limits
 from recalld.model.clock import DAY, SECOND, micros, set_micros
 from recalld.model.documents import parse_object
 from recalld.model.errors import InvalidArgumentError
+from recalld.model.memos import memo
 from recalld.model.vectors import FLOAT, dimension_in, parse_vectors
 from recalld.v1.recalld_pb2 import Memory, Relation
 
@@ -115,7 +115,7 @@ _labels = attrgetter(
 )
 
 
-@lru_cache(maxsize=1024)
+@memo(1024)
 def _defaults(
     kind: str, source: str, tier: str, confidence: float, importance: int, parts: int, *rest: Any
 ) -> Memory:

@@ -19,6 +19,7 @@ from recalld.index.view import View
 from recalld.model.change import Change, Result
 from recalld.model.clock import Clock, Deadline
 from recalld.model.errors import CorruptionError, RecalldError
+from recalld.model.memos import clear_memos
 from recalld.node.standby import Standby, folder_of
 from recalld.recall.traces import TraceLog
 from recalld.storage.database import Database
@@ -195,7 +196,7 @@ class Team:
             self.traces.clear()  # Any query may quote what was erased.
             self.cache.clear()
             self.standby.discard(index.view.state)
-            index.view.analyzer.clear_caches()
+            clear_memos()
             if not index.shed_retired():
                 return False
             index.view.ledger.purge()

@@ -8,12 +8,14 @@ three, so that any stretch of it can be found.
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
 import Stemmer
+
+from recalld.model.memos import memo
 
 DEFAULT_LANGUAGE = "english"
 LANGUAGES = (*(name for name in Stemmer.algorithms() if "porter" not in name), "none")
@@ -95,12 +97,8 @@ class Analyzer:
         self.language = language
         self._stemmer = None if language == "none" else Stemmer.Stemmer(language, 0)
         self._stemming = threading.Lock()  # A stemmer has state.
-        self._cached_words = lru_cache(maxsize=1 << 17)(self._chunk_words)
-        self._cached_query_chunk = lru_cache(maxsize=1 << 14)(self._query_chunk)
-
-    def clear_caches(self) -> None:
-        self._cached_words.cache_clear()
-        self._cached_query_chunk.cache_clear()
+        self._cached_words = memo(1 << 17)(self._chunk_words)
+        self._cached_query_chunk = memo(1 << 14)(self._query_chunk)
 
     def words(self, text: str) -> list[str]:
         """Every word of a stored text, repeats and stop words included."""

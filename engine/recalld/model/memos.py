@@ -1,0 +1,23 @@
+"""Remembered results of pure functions whose arguments hold users' words."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_clearers: list[Callable[[], None]] = []
+
+
+def memo(size: int) -> Callable[[Function], Function]:
+    def remembering(function: Function) -> Function:
+        cached = lru_cache(maxsize=size)(function)
+        _clearers.append(cached.cache_clear)
+        return cast(Function, cached)
+
+    return remembering
+
+
+def clear_memos() -> None:
+    for clear in _clearers:
+        clear()
