@@ -59,6 +59,10 @@ class Store:
         self.db = recalld.open(self.folder, clock=self.clock, **options)
 
 
+def node_of(store):
+    return store.db._transport._service.node
+
+
 def at_once(*tasks):
     """Run each task in a thread of its own, all starting together. Return their results."""
     start = threading.Barrier(len(tasks))

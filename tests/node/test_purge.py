@@ -184,7 +184,7 @@ def test_an_erasure_that_a_close_cuts_short_says_so_and_finishes_at_the_next_sta
 def test_a_purge_that_fails_is_pending_hides_the_memories_and_resumes(
     store, marked, monkeypatch, step, error
 ):
-    monkeypatch.setattr("recalld.node.merger._PAUSE_AFTER_FAILURE", 0.01)
+    monkeypatch.setattr("recalld.node.worker._PAUSE_AFTER_FAILURE", 0.01)
     with mock.patch.object(*step, side_effect=error):
         receipt = marked.erase(**ADA)
         assert (receipt.memories, receipt.purged, bool(receipt.pending)) == (1, [], True)

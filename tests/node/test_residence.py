@@ -8,13 +8,9 @@ import pytest
 from recalld import Budgets, InvalidArgumentError
 from recalld.node import residence
 from tests.data import QUERY, ids, scattered, table
-from tests.harness import at_once
+from tests.harness import at_once, node_of
 
 AT_ONCE = Budgets(idle=timedelta(0))
-
-
-def node_of(store):
-    return store.db._transport._service.node
 
 
 def in_ram(store):

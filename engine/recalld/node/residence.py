@@ -7,6 +7,7 @@ from pathlib import Path
 
 from recalld.index.files import heap_bytes
 from recalld.model.budgets import Budgets
+from recalld.node.reembedding import phase_of
 from recalld.node.team import Team
 
 _LEFT_FULL = 0.95  # Of a budget, so that teams leave a few at a time.
@@ -41,12 +42,7 @@ class Residence:
                 self.ram_bytes <= room or away < _IN_USE
             ):
                 break
-            size = self._sizes.pop(team)
-            if team.unload() or not team.loaded_view:
-                self.ram_bytes -= size[1]
-                self._stored[team.name] = _size(team.folder)
-            else:
-                self._sizes[team] = size
+            self._let_go(team)
 
         self.disk_bytes = sum(self._stored.copy().values())
         for name in list(self._stored):
@@ -55,9 +51,22 @@ class Residence:
             self.disk_bytes -= self._stored.pop(name, 0)
             team_named(name).delete_segments()
 
+    def _let_go(self, team: Team) -> None:
+        if (view := team.loaded_view) and phase_of(view.state) == "filling":
+            return  # Each step of that would load it again.
+        size = self._heap_bytes(team)
+        team.unload()
+        del self._sizes[team]
+        if team.loaded_view:  # It is at work, or already back.
+            self.arrived(team)
+        else:
+            self.ram_bytes -= size
+            self._stored[team.name] = _size(team.folder)
+
     def _heap_bytes(self, team: Team) -> int:
-        view = team.loaded_view
-        if view and self._sizes[team][0] != (mark := hash((id(view), view.state.sequence))):
+        if not (view := team.loaded_view):
+            return 0
+        if self._sizes[team][0] != (mark := hash((id(view), view.state.sequence))):
             self._sizes[team] = mark, sum(map(heap_bytes, view.segments))
         return self._sizes[team][1]
 

@@ -2,8 +2,11 @@
 
 import logging
 import threading
+import time
+from collections import deque
 from collections.abc import Callable
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 from recalld.node.team import Team
 
@@ -20,7 +23,8 @@ class Worker:
         # In turn, so that one large team starves no other. Unlike a Condition, this queue cannot
         # be left locked by a KeyboardInterrupt.
         self._queue: SimpleQueue[Team | None] = SimpleQueue()
-        self._due: set[Team] = set()
+        self._due: set[Team] = set()  # Queued or resting.
+        self._resting: deque[tuple[float, Team]] = deque()  # Until then, after a failure.
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"recalld-{job}", daemon=True)
         self._thread.start()
@@ -36,14 +40,26 @@ class Worker:
         self._thread.join()
 
     def _run(self) -> None:
-        while (team := self._queue.get()) and not self._stopping.is_set():
+        while (team := self._next()) and not self._stopping.is_set():
+            if any(team is resting for _, resting in self._resting):  # Queued as its step failed.
+                continue
             self._due.discard(team)
             try:
-                more = self._step(team)
+                if self._step(team):
+                    self.attend_to(team)
                 self.errors.pop(team, None)
             except Exception as error:
                 log.exception('%s team "%s" failed, and will be tried again', self._job, team.name)
                 self.errors[team] = str(error)
-                more = not self._stopping.wait(_PAUSE_AFTER_FAILURE)
-            if more:
-                self.attend_to(team)
+                self._due.add(team)
+                self._resting.append((time.monotonic() + _PAUSE_AFTER_FAILURE, team))
+
+    def _next(self) -> Team | None:
+        """A team that rests holds up no other."""
+        while self._resting:
+            if (pause := self._resting[0][0] - time.monotonic()) <= 0:
+                self._queue.put(self._resting.popleft()[1])
+                continue
+            with suppress(Empty):
+                return self._queue.get(timeout=pause)
+        return self._queue.get()
