@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recalld import Decay, Verify
+from recalld.model.clock import Deadline
 from recalld.recall import recent
 from tests.data import DAY, QUERY, START, at_cosines, ids, scattered, table
-from tests.harness import Store
+from tests.harness import Store, node_of
 
 VECTORS = scattered(200)
 WORDS = ["deploy", "cache", "ERR_42", "staging", "lunch"]
@@ -125,3 +126,13 @@ def test_an_earlier_now_is_not_answered_from_candidates_that_time_had_weighed_do
     for _ in range(3):
         assert ids(store.team.recall(**options)) != ["old"]
     assert ids(store.team.recall(now=START - 10 * DAY, **options)) == ["old"]
+
+
+def test_candidates_from_before_an_audit_raised_the_caution_are_not_used(store):
+    store.team.load(table(VECTORS))
+    for _ in range(3):
+        store.team.recall(vector=QUERY)
+    team = node_of(store).team("platform")
+    team.commit(lambda draft: setattr(draft.state, "caution", 1), "", Deadline())
+    store.team.recall(vector=QUERY)
+    assert candidate_hits(store.team) == 1

@@ -14,6 +14,7 @@ from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.change import digest
 from recalld.recall.plan import Find, Plan
+from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import Records
 
 _HEADER = struct.Struct("<qqqd")  # Sequence, now, present, cut-off. The program follows.
@@ -24,10 +25,8 @@ _CHANGES = 64  # After this many, a hit takes the rows written since into its ca
 
 def remembering(find: Find, view: View, plan: Plan) -> Records:
     share, state = plan.share, view.state
-    tally, entry = (
-        share.tallies["l1_candidates"],
-        share.entries.get(key := _key(find, plan, state.side)),
-    )
+    tally, key = share.tallies["l1_candidates"], _key(find, plan, state)
+    entry = share.entries.get(key)
     if entry is None:  # Most queries never come again, and should not pay for a wider search.
         share.admit([key], [_SEEN_ONCE])
         tally[1] += 1
@@ -52,9 +51,10 @@ def remembering(find: Find, view: View, plan: Plan) -> Records:
     return found
 
 
-def _key(find: Find, plan: Plan, side: bool) -> bytes:
+def _key(find: Find, plan: Plan, state: TeamState) -> bytes:
     """The scope is in it, so the hash must be one for which nobody can find a twin."""
-    options = f"{find.__name__} {plan.k} {plan.target} {plan.least} {side} ".encode()
+    space = f"{state.caution} {state.side} {state.model}\0"
+    options = f"{find.__name__} {plan.k} {plan.target} {plan.least} {space}".encode()
     numbers = xxhash.xxh3_128_digest(plan.vector.tobytes() + plan.decays.tobytes())
     return digest(numbers + options + programs.timeless(plan.program, plan.present))
 
