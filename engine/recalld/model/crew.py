@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = min(os.cpu_count() or 1, 8)  # More would mostly wait for the GIL.
+_ALLOWED = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CORES = min(_ALLOWED or 1, 8)  # More would mostly wait for the GIL.
 _threads = ThreadPoolExecutor(max(CORES - 1, 1), "recalld-crew")
 
 
@@ -24,7 +26,10 @@ def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Res
         finally:
             waiting.clear()
 
-    helpers = [_threads.submit(take_turns) for _ in range(min(CORES, len(items)) - 1)]
+    helpers = []
+    with suppress(RuntimeError):  # The pool shuts when the main thread ends, and others may go on.
+        for _ in range(min(CORES, len(items)) - 1):
+            helpers.append(_threads.submit(take_turns))
     try:
         take_turns()
     finally:
