@@ -1,7 +1,10 @@
+from unittest import mock
+
 import pytest
 
 import recalld
-from recalld import ConflictError, CorruptionError, InvalidArgumentError
+from recalld import ConflictError, CorruptionError, InvalidArgumentError, UnavailableError
+from recalld.storage import erasures
 from recalld.storage.snapshots import Snapshots
 from tests.data import QUERY, ids, scattered, table
 from tests.harness import paused
@@ -124,3 +127,50 @@ def test_neither_a_backup_nor_a_restore_writes_over_anything(store, tmp_path):
             call()
     with pytest.raises(ConflictError, match="not a recalld store"):
         recalld.open(backup)
+
+
+def test_dropping_a_team_takes_nothing_that_had_moved_out_of_it(store, tmp_path, restored):
+    store.team.load(table(scattered(4), agent=["stays", "moves", "moves", "moves"]))
+    store.db.backup(tmp_path / "backup")
+    store.team.split("second", where={"agent": "moves"})
+    store.db.team("second").split("third", where={"id": {"$in": ["m2", "m3"]}})
+    store.db.team("third").forget("m3")
+    for name in ("platform", "second"):
+        store.db.team(name).drop()
+    assert ids(restored(erasures=store.folder).team("platform").list()) == ["m2"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"team": "00", "at": [1, 2], "Keys": ["6800"]}',
+        '{"team": "00", "at": [1, 2], "keys": null}',
+        '{"team": "00", "at": [1, 2], "dropped": "false"}',
+        '{"team": "00", "at": [1, 2], "keys": ["6c00"]}',
+    ],
+)
+def test_a_ledger_line_that_is_not_understood_is_named(line):
+    with pytest.raises(CorruptionError, match="line 2"):
+        erasures.parse(f"\n{line}\n".encode(), "ledger")
+
+
+def test_a_copy_of_the_ledger_is_replaced_only_by_a_longer_one(store, shared_db, tmp_path):
+    for _ in range(2):
+        store.team.forget(store.team.remember(vector=QUERY).id)
+        store.db.save_erasures(ledger := tmp_path / "ledger.jsonl")
+    with pytest.raises(ConflictError, match="does not know"):
+        shared_db.save_erasures(ledger)
+    assert len(ledger.read_text().splitlines()) == 2
+
+
+def test_a_backup_that_failed_can_be_run_again(store, tmp_path):
+    failing = mock.patch.object(Snapshots, "read", side_effect=UnavailableError("gone"))
+    with failing, pytest.raises(UnavailableError):
+        store.db.backup(tmp_path / "backup")
+    assert store.db.backup(tmp_path / "backup").bytes > 0
+
+
+def test_a_manifest_whose_format_is_no_number_is_damaged(tmp_path):
+    (tmp_path / "BACKUP.json").write_text('{"format": Infinity, "files": {}}')
+    with pytest.raises(CorruptionError, match="damaged"):
+        recalld.restore(tmp_path, tmp_path / "new")

@@ -7,6 +7,7 @@ from recalld import ConflictError, InvalidArgumentError
 from recalld.client import exports
 from recalld.service import transfers
 from tests.data import QUERY, scattered, table
+from tests.harness import paused
 from tests.operations.storied import readable, write_story
 
 ENDINGS = [".parquet", ".jsonl"]
@@ -96,3 +97,22 @@ def test_an_import_replaces_no_memory_and_an_export_no_file(team, tmp_path):
             call(path)
     assert team.get("m0").text == "coffee"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_export_of_a_changing_team_can_be_imported(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(transfers, "_MEMORIES", 1)
+    (team := store.team).load(table(scattered(2)))
+    with paused(lambda: team.export(tmp_path / "team.jsonl"), exports, "rows_of"):
+        team.forget("m0")
+        team.remember("again", vector=QUERY, id="m0")
+        latest = team.remember("changed", vector=QUERY, id="m1")
+    (copy := store.db.team("copy")).import_file(tmp_path / "team.jsonl")
+    assert [(m.id, m.version) for m in copy.list()] == [("m0", 1), ("m1", 2)]
+    assert copy.remember("later", vector=QUERY).sequence > latest.sequence
+
+
+@pytest.mark.parametrize(("line", "cause"), [("{,}", "not JSON"), ("[1]", "one JSON object")])
+def test_a_bad_line_is_named_by_its_number(team, tmp_path, line, cause):
+    (path := tmp_path / "team.jsonl").write_text(f"\n\n{line}\n")
+    with pytest.raises(InvalidArgumentError, match=f"row 3: .*{cause}"):
+        team.import_file(path)

@@ -5,7 +5,7 @@ import pytest
 from recalld import ConflictError, InvalidArgumentError, UnavailableError
 from recalld.service import transfers
 from recalld.storage.erasures import ErasureLedger
-from tests.data import QUERY, ids, numbered, scattered, table
+from tests.data import DAY, QUERY, START, ids, numbered, scattered, table
 from tests.operations.storied import readable, write_story
 
 CI = {"agent": "ci"}
@@ -64,3 +64,14 @@ def test_a_split_needs_a_filter_another_team_and_no_clash(store):
     with pytest.raises(ConflictError, match="m0"):
         store.team.split("ci", where=CI)
     assert (store.team.get("m0").text, store.db.team("ci").get("m0").text) == ("tea", "coffee")
+
+
+def test_a_split_that_is_run_again_drops_no_version_that_came_between(store):
+    store.team.remember("Rome", vector=QUERY, key="city", agent="ci", id="city")
+    failing = mock.patch.object(ErasureLedger, "note_removals", side_effect=UnavailableError(""))
+    with failing, pytest.raises(UnavailableError):
+        store.team.split("ci", where=CI)
+    store.team.remember("Bern", vector=QUERY, key="city", agent="ci", observed_at=START - DAY)
+    with pytest.raises(ConflictError, match="city"):
+        store.team.split("ci", where=CI)
+    assert len(store.team.history("city")) == 2

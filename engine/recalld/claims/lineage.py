@@ -72,7 +72,8 @@ def adopt(draft: Draft, lineage: Lineage) -> bool:
     current, first = records[position], draft.state.last_serial + 1
     key, slot = tables.head_key(current.user, current.id), tables.slot_key(current)
     if held := draft.held(key):
-        if _signature(held.memory) == _signature(current):
+        has_every_version = held.head.versions >= lineage.versions
+        if has_every_version and _signature(held.memory) == _signature(current):
             return False
         raise ConflictError(f'team "{draft.state.name}" has another memory "{current.id}".')
     if slot and draft.get(slot):

@@ -50,7 +50,7 @@ def restore(
 
 @with_option_groups
 def erasures(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="It is replaced if it exists.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An earlier copy is replaced.")],
     store: Store,
 ) -> None:
     """Copy the erasure ledger, which holds only hashes, for a restore."""

@@ -1,6 +1,5 @@
 """A team as rows of Parquet or JSON Lines, and back. docs/backups.md describes the rows."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 from google.protobuf import json_format
@@ -61,15 +61,17 @@ def last_row(memories: int) -> Row:
     return {"type": "end", "sequence": memories}
 
 
-def writer_for(path: Path) -> Callable[[str], AbstractContextManager[Write]]:
+def writer_for(path: Path) -> Callable[[Path], AbstractContextManager[Write]]:
     return _parquet_writer if _is_parquet(path) else _lines_writer
 
 
 def pages_in(path: Path) -> Iterator[pb.TeamPage]:
-    page, size, memories, number, has_ended = None, 0, 0, 0, False
-    rows = _parquet_rows(path) if _is_parquet(path) else _line_rows(path)
+    page, size, memories, number, has_ended = None, 0, 0, 1, False
+    rows: Iterator[Row | str] = _parquet_rows(path) if _is_parquet(path) else _lines(path)
     try:
-        for number, row in enumerate(rows, 1):  # noqa: B007
+        for number, raw in enumerate(rows, 1):  # noqa: B007
+            if (row := _parsed(raw) if isinstance(raw, str) else raw) is None:
+                continue
             kind = row["type"]
             if has_ended or (kind == "team") != (page is None):
                 raise ValueError('the first row, and no other, must be the "team"')
@@ -95,6 +97,7 @@ def pages_in(path: Path) -> Iterator[pb.TeamPage]:
 
 
 _BAD = (
+    InvalidArgumentError,
     ValueError,
     TypeError,
     LookupError,
@@ -123,7 +126,7 @@ def _memory_row(memory: pb.Memory) -> Row:
 
 def _first_page(row: Row) -> pb.TeamPage:
     if row["version"] != _FORMAT:
-        raise ValueError(f"it has format {row['version']}, and this recalld reads {_FORMAT}")
+        raise ValueError(f"it has format {row['version']!r}, and this recalld reads {_FORMAT}")
     return pb.TeamPage(settings=json_format.Parse(row["rest"], pb.TeamSettings()))
 
 
@@ -149,7 +152,7 @@ def _add(page: pb.TeamPage, row: Row) -> int:
 
 
 @contextmanager
-def _parquet_writer(name: str) -> Iterator[Write]:
+def _parquet_writer(path: Path) -> Iterator[Write]:
     waiting: list[Any] = []
 
     def write(rows: list[Row]) -> None:
@@ -159,17 +162,15 @@ def _parquet_writer(name: str) -> Iterator[Write]:
             waiting.clear()
 
     texts = [field.name for field in _SCHEMA if field.type == pa.string()]
-    with pq.ParquetWriter(name, _SCHEMA, use_dictionary=texts, write_page_checksum=True) as file:
+    with pq.ParquetWriter(path, _SCHEMA, use_dictionary=texts, write_page_checksum=True) as file:
         yield write
 
 
 @contextmanager
-def _lines_writer(name: str) -> Iterator[Write]:
-    def listed(value: Any) -> Any:
-        return value.isoformat() if isinstance(value, datetime) else value.tolist()
-
-    with Path(name).open("w", encoding="ascii") as file:
-        yield lambda rows: file.writelines(json.dumps(row, default=listed) + "\n" for row in rows)
+def _lines_writer(path: Path) -> Iterator[Write]:
+    style = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+    with path.open("wb") as file:
+        yield lambda rows: file.writelines(orjson.dumps(row, option=style) for row in rows)
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:
@@ -180,6 +181,19 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
             yield from (row | {"vector": own} for row, own in zip(rows, vectors, strict=True))
 
 
-def _line_rows(path: Path) -> Iterator[Row]:
+def _lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8-sig") as file:
-        yield from (json.loads(line) for line in file if line.strip())
+        yield from file
+
+
+def _parsed(line: str) -> Row | None:
+    """None for a blank line."""
+    if not line.strip():
+        return None
+    try:
+        row = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON at column {error.pos + 1}: {error.msg}") from None
+    if not isinstance(row, dict):
+        raise ValueError("each line must be one JSON object")
+    return row

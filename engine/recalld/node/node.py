@@ -14,7 +14,7 @@ from recalld.embedding import Embedder
 from recalld.model import limits
 from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, WatchedClock
-from recalld.model.errors import RecalldError, UnavailableError
+from recalld.model.errors import ConflictError, RecalldError, UnavailableError
 from recalld.node import reembedding
 from recalld.node.chore import Chore
 from recalld.node.residence import Residence
@@ -79,6 +79,11 @@ class Node:
             return team
         limits.check_team(name)
         return self.team(name) if stored_team(self._database, name) else None
+
+    def existing(self, name: str) -> Team:
+        if (team := self.find(name)) is None or not team.exists:
+            raise ConflictError(f'there is no team "{name}".')
+        return team
 
     def team(self, name: str) -> Team:
         if name not in self._teams:

@@ -17,7 +17,7 @@ from recalld.node import doctor
 from recalld.node.node import Node
 from recalld.node.team import Team
 from recalld.storage import manifest
-from recalld.storage.erasures import Deleted, deleted_since
+from recalld.storage.erasures import NAMED, Deleted, Deletion, deleted_since, parse
 from recalld.storage.folder import DATABASE, ERASURES, resolved, sync
 from recalld.v1.recalld_pb2 import Diagnosis
 
@@ -30,15 +30,15 @@ def restore(backup: Path, data: Path, erasures: Path | None) -> Counts:
     format, checksums = manifest.read(backup)
     if data.exists() and not (data.is_dir() and not any(data.iterdir())):
         raise ConflictError(f'"{data}" is not empty. Restore into a new folder.')
-    later = _lines(resolved(erasures)) if erasures else []
+    later = _deletions(resolved(erasures)) if erasures else []
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="restoring-", dir=data) as name:
         draft = Path(name)
         _copy_checked(backup, draft, checksums)
-        lines = list(dict.fromkeys(_lines(draft) + later))
-        (draft / ERASURES).write_bytes(b"".join(line + b"\n" for line in lines))
+        ledger = list(dict.fromkeys(_deletions(draft) + later))
+        (draft / ERASURES).write_bytes(b"".join(deletion.line() for deletion in ledger))
         (draft / "FORMAT").write_text(f"{format}\n")
-        restored = _make_ready(draft, lines)
+        restored = _make_ready(draft, ledger)
         for path in draft.rglob("*"):
             sync(path)
         for path in sorted(draft.iterdir(), key=lambda path: path.name == "FORMAT"):
@@ -48,7 +48,7 @@ def restore(backup: Path, data: Path, erasures: Path | None) -> Counts:
     return restored
 
 
-def _lines(path: Path) -> list[bytes]:
+def _deletions(path: Path) -> list[Deletion]:
     """Of an erasure ledger, or of the one in a store or a backup."""
     if path.is_dir() and (path / DATABASE).is_dir() and not (path / ERASURES).exists():
         return []  # Nothing has been deleted there.
@@ -56,10 +56,9 @@ def _lines(path: Path) -> list[bytes]:
         raw = (path / ERASURES if path.is_dir() else path).read_bytes()
     except OSError as error:
         raise InvalidArgumentError(f"the erasure ledger cannot be read: {error}") from None
-    lines = raw.splitlines()
-    if path.is_dir() and not raw.endswith(b"\n"):
-        del lines[-1:]  # A crash cut it short, before its deletion was made.
-    return lines
+    if path.is_dir():  # A crash can cut its last line short, before that deletion was made.
+        raw = raw[: raw.rfind(b"\n") + 1]
+    return parse(raw, str(path))
 
 
 def _copy_checked(backup: Path, draft: Path, checksums: dict[str, str]) -> None:
@@ -71,14 +70,14 @@ def _copy_checked(backup: Path, draft: Path, checksums: dict[str, str]) -> None:
             raise CorruptionError(f'the backup\'s file "{name}" is damaged.')
 
 
-def _make_ready(folder: Path, ledger: list[bytes]) -> Counts:
+def _make_ready(folder: Path, ledger: list[Deletion]) -> Counts:
     node, diagnosis = Node(folder, open_embedder(), system_clock, Budgets()), Diagnosis()
     erased = dropped = 0
     try:
         deleted = deleted_since(ledger, states := node.stored())
         for state in states:
             team, gone = node.team(state.name), deleted.get(state.name)
-            if gone and gone.is_dropped:
+            if gone and gone.is_dropped and gone.moved <= gone.keys:
                 dropped += team.drop(announce=lambda _: None)
                 continue
             if gone:
@@ -99,4 +98,8 @@ def _make_ready(folder: Path, ledger: list[bytes]) -> Counts:
 
 def _erase(team: Team, gone: Deleted, draft: Draft) -> Result:
     draft.state.unpurged = draft.state.sequence
-    return (erasing.erase_again(draft, team.index.view, gone.keys, gone.versions),)
+    keys = gone.keys
+    if gone.is_dropped:  # What was split off first lives on, and the backup has it only here.
+        stored = {table + rest for table in NAMED for rest, _ in draft.ledger.scan(table)}
+        keys = keys | (stored - gone.moved)
+    return (erasing.erase_again(draft, team.index.view, keys, gone.versions),)

@@ -7,7 +7,6 @@ from recalld.model.errors import ConflictError, UnavailableError
 from recalld.node import doctor as examination
 from recalld.node import reembedding
 from recalld.node.node import Node
-from recalld.node.team import Team
 from recalld.service import audits, teams
 from recalld.storage.folder import FORMAT
 from recalld.v1 import recalld_pb2 as pb
@@ -17,7 +16,7 @@ _ACTIONS = ("status", "start", "compare", "switch", "rollback", "commit")
 
 
 def reshard(node: Node, request: pb.ReshardRequest, deadline: Deadline) -> pb.ReshardResponse:
-    team, shards = _existing(node, request.team), request.shards
+    team, shards = node.existing(request.team), request.shards
     if request.cancel:
         if resharding.progress(team.index) is None:
             raise ConflictError(f'team "{team.name}" is not being resharded.')
@@ -42,7 +41,7 @@ def reshard(node: Node, request: pb.ReshardRequest, deadline: Deadline) -> pb.Re
 
 def reembed(node: Node, request: pb.ReembedRequest, deadline: Deadline) -> pb.Reembedding:
     limits.check_choice("action", action := request.action or "status", _ACTIONS)
-    team, status = _existing(node, request.team), pb.Reembedding()
+    team, status = node.existing(request.team), pb.Reembedding()
     if action == "start":
         limits.check_name("the model", request.model)
         limits.check_length("the URL", request.url, limits.NAME_LENGTH)
@@ -92,15 +91,12 @@ def read_erasures(
 
 def doctor(node: Node, request: pb.DoctorRequest, deadline: Deadline) -> pb.Diagnosis:
     diagnosis = pb.Diagnosis()
-    for name in [request.team] if request.team else sorted(state.name for state in node.stored()):
+    names = sorted(state.name for state in node.stored() if request.team in ("", state.name))
+    if request.team and not names:  # Asked of the database, since a damaged team may not open.
+        raise ConflictError(f'there is no team "{request.team}".')
+    for name in names:
         deadline.check()
-        if team := _existing(node, name) if request.team else node.find(name):
+        if team := node.find(name):
             examination.examine(team, request.rebuild, diagnosis)
             node.merger.attend_to(team)
     return diagnosis
-
-
-def _existing(node: Node, name: str) -> Team:
-    if (team := node.find(name)) is None or not team.exists:
-        raise ConflictError(f'there is no team "{name}".')
-    return team

@@ -1,8 +1,9 @@
 """Calls that move whole memories out of a team, into one, or between two."""
 
+import struct
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -12,7 +13,7 @@ from recalld.index import programs
 from recalld.index.filters import filter_program
 from recalld.index.view import View
 from recalld.model import limits
-from recalld.model.change import Result
+from recalld.model.change import Result, fingerprint
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import check_time, dimension_of
@@ -29,34 +30,47 @@ _ENTRIES = 4096
 _GUARD_BYTES = 32
 _CARRIED = ("shards", "memory_budget", "language", "stale_after")
 
+# The space and the last serial when an export began. A memory that is made later is left out, since
+# it may have the id or the key of one that was exported and then forgotten.
+_OUTSET = struct.Struct(">16sQ")
+
 _splitting = threading.Lock()  # A split holds two teams' locks, so two could wait for each other.
 
 
 def export(node: Node, request: pb.ExportRequest, deadline: Deadline) -> pb.TeamPage:
-    """`after` is the table that comes next, and where in it to start."""
-    table, start = request.after[:1] or tables.HEADS, request.after[1:]
+    """`after` is an `_OUTSET`, the table that comes next, and where in that to start."""
+    team = node.existing(request.team)
+    state = team.index.view.state
+    after = request.after or _OUTSET.pack(_space_mark(state), state.last_serial) + tables.HEADS
+    outset, place = after[: _OUTSET.size], after[_OUTSET.size :]
+    table, start = place[:1], place[1:]
     if table not in (tables.HEADS, tables.SESSIONS, tables.GUARDS) or (
         table == tables.HEADS and len(start) > 7
     ):
         raise InvalidArgumentError("after is not the next of a page.")
+    mark, newest = _OUTSET.unpack(outset)
 
     def reader(view: View) -> pb.TeamPage:
+        if _space_mark(view.state) != mark:
+            raise ConflictError(
+                f'team "{team.name}" was dropped, or switched models, during the export. '
+                "Export it again."
+            )
         if table == tables.HEADS:
-            page, last = _page(view, programs.EVERYTHING, int.from_bytes(start))
-            page.next = table + last.to_bytes(7) if page.memories else tables.SESSIONS
+            page, last = _page(view, programs.EVERYTHING, int.from_bytes(start), newest)
+            page.next = outset + (table + last.to_bytes(7) if page.memories else tables.SESSIONS)
             return page
         page, rows = _empty_page(view.state), list(islice(view.ledger.scan(table, start), _ENTRIES))
         if table == tables.SESSIONS:
             page.sessions.extend(sessions.with_sequence(*row) for row in rows)
         else:
             page.guards.extend(key for key, _ in rows)
-        following = tables.GUARDS if table == tables.SESSIONS else b""
-        page.next = table + rows[-1][0] + b"\0" if len(rows) == _ENTRIES else following
+        if len(rows) == _ENTRIES:
+            page.next = outset + table + rows[-1][0] + b"\0"
+        elif table == tables.SESSIONS:
+            page.next = outset + tables.GUARDS
         return page
 
-    team = node.find(request.team)
-    if team is None or not team.exists:
-        raise ConflictError(f'there is no team "{request.team}".')
     return team.read(reader)
 
 
@@ -79,7 +93,7 @@ def split(node: Node, request: pb.SplitRequest, deadline: Deadline) -> pb.SplitR
 
     def move_some(draft: Draft) -> Result:
         view = source.index.view
-        page, last_ordinal = _page(view, program, last)
+        page, last_ordinal = _page(view, program, last, view.state.last_serial)
         memories = [
             draft.own(each.records[0].user, each.records[0].id).memory for each in page.memories
         ]
@@ -95,24 +109,29 @@ def split(node: Node, request: pb.SplitRequest, deadline: Deadline) -> pb.SplitR
         node.erasures.note_removals(draft.change, moved_to=target.index.view.state.uid)
         return len(memories), emptied, last_ordinal
 
-    with _splitting, source.loading():
+    with _splitting, source.loading(), target.loading():
         _copy_guards(source, target, deadline)
         count = 1
         while count:
             count, emptied, last = source.commit(move_some, "", deadline, reads_index=True)
             moved.memories, moved.sessions = moved.memories + count, moved.sessions + emptied
     source.purge()
+    node.merger.attend_to(target)
     return moved
 
 
-def _page(view: View, program: programs.Program, after: int) -> tuple[pb.TeamPage, int]:
-    """The next memories, and the ordinal of the last."""
+def _space_mark(state: TeamState) -> bytes:
+    return fingerprint(state.uid.hex(), state.model)
+
+
+def _page(view: View, program: programs.Program, after: int, until: int) -> tuple[pb.TeamPage, int]:
+    """The next memories between two ordinals, and the ordinal of the last."""
     page, room = _empty_page(view.state), limits.PAGE_BYTES
     serials = view.serials(program, after, _MEMORIES).tolist()
     for serial in serials:
         (memory,) = view.ledger.memories([serial])
         room -= (whole := lineage.lineage_of(view, serial, memory)).ByteSize()
-        if page.memories and room < 0:
+        if memory.ordinal > until or (page.memories and room < 0):
             break
         page.memories.append(whole)
         after = memory.ordinal
@@ -149,7 +168,7 @@ def _check(page: pb.TeamPage) -> None:
     settings = page.settings
     check_policy(settings.policy)
     limits.check_range("the dimension", settings.dimension, 0, limits.DIMENSION)
-    limits.check_range("the sequence", settings.sequence, 0, 1 << 60)
+    limits.check_range("a sequence", max(_sequences(page)), 0, 1 << 60)
     _check_names([settings.model, *settings.agents_off, *settings.tasks_off])
     for _, weight in settings.weights.ListFields():
         limits.check_range("a weight", weight, 0, 1000)
@@ -170,6 +189,15 @@ def _check(page: pb.TeamPage) -> None:
             check_time(name, getattr(session, name))
     if any(len(guard) != _GUARD_BYTES for guard in page.guards):
         raise InvalidArgumentError(f"a guard must have {_GUARD_BYTES} bytes.")
+
+
+def _sequences(page: pb.TeamPage) -> Iterator[int]:
+    """A file has the settings of its first page, and the team may have gone on since."""
+    yield page.settings.sequence
+    yield from (session.sequence for session in page.sessions)
+    for each in page.memories:
+        yield from (record.sequence for record in each.records)
+        yield from (ruling.sequence for ruling in each.rulings)
 
 
 def _check_names(names: Iterable[str]) -> None:
@@ -195,7 +223,7 @@ def _take_in(
                 raise ConflictError(
                     f'team "{team.name}" has vectors from {ours}, and these are from {theirs}.'
                 )
-        state.sequence = max(state.sequence, settings.sequence)  # Order goes by it.
+        state.sequence = max(state.sequence, *_sequences(page))  # Order goes by it.
         for session in page.sessions:
             sessions.adopt(draft, session)
         for guard in page.guards:

@@ -12,14 +12,16 @@ It is a file of its own, so that it outlives damage to the database. Each line i
 A line is on disk before its change is, so the ledger can name a deletion that then failed.
 """
 
+import codecs
 import json
+import operator
 import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from recalld.model.change import Change
 from recalld.model.errors import CorruptionError, UnavailableError
@@ -27,7 +29,7 @@ from recalld.storage import tables
 from recalld.storage.folder import sync
 from recalld.v1.storage_pb2 import TeamState
 
-_NAMED = (tables.HEADS, tables.SESSION_NAMES, tables.GUARDS)
+NAMED = (tables.HEADS, tables.SESSION_NAMES, tables.GUARDS)
 _BLOCK = 1 << 16
 
 
@@ -41,12 +43,11 @@ class ErasureLedger:
         self, change: Change, versions: Sequence[tuple[bytes, int]] = (), moved_to: bytes = b""
     ) -> None:
         gone = [key for key, value in change.entries.items() if value is None]
-        if (keys := [key.hex() for key in gone if key.startswith(_NAMED)]) or versions:
-            named = [(key.hex(), version) for key, version in versions]
-            self._append(change.state, keys=keys, versions=named, moved_to=moved_to.hex())
+        if (keys := tuple(key for key in gone if key.startswith(NAMED))) or versions:
+            self._append(Deletion(*_place(change.state), keys, tuple(versions), moved_to))
 
     def note_drop(self, state: TeamState) -> None:
-        self._append(state, dropped=True)
+        self._append(Deletion(*_place(state), dropped=True))
 
     def read(self, offset: int, size: int) -> bytes:
         if (size := min(size, self.size - offset)) <= 0:
@@ -54,15 +55,14 @@ class ErasureLedger:
         with self._path.open("rb") as file:
             return os.pread(file.fileno(), size, offset)
 
-    def _append(self, state: TeamState, **what: Any) -> None:
-        entry = {"team": state.uid.hex(), "at": [state.recorded, state.sequence]}
-        line = json.dumps(entry | {name: value for name, value in what.items() if value}) + "\n"
+    def _append(self, deletion: "Deletion") -> None:
+        line = deletion.line()
         try:
             with self._lock:
                 self._path.touch(mode=0o600)
                 with self._path.open("ab") as file:
                     file.truncate(self.size)  # A crash or a full disk can leave half a line.
-                    file.write(line.encode())
+                    file.write(line)
                 sync(self._path)
                 if not self.size:
                     sync(self._path.parent)
@@ -71,52 +71,96 @@ class ErasureLedger:
             raise UnavailableError(f"the erasure ledger cannot be written: {error}") from error
 
 
+class Deletion(NamedTuple):
+    """A line of the ledger."""
+
+    team: bytes
+    at: tuple[int, int]
+    keys: tuple[bytes, ...] = ()
+    versions: tuple[tuple[bytes, int], ...] = ()
+    moved_to: bytes = b""
+    dropped: bool = False
+
+    def line(self) -> bytes:
+        optional = {
+            "keys": [key.hex() for key in self.keys],
+            "versions": [(key.hex(), version) for key, version in self.versions],
+            "moved_to": self.moved_to.hex(),
+            "dropped": self.dropped,
+        }
+        given = {name: value for name, value in optional.items() if value}
+        return json.dumps({"team": self.team.hex(), "at": self.at} | given).encode() + b"\n"
+
+
+def parse(raw: bytes, name: str) -> list[Deletion]:
+    """A line that is not understood is refused: to skip it would bring back what it deleted."""
+    deletions = []
+    for number, line in enumerate(raw.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
+        try:
+            if line.strip():
+                deletions.append(_deletion(**json.loads(line)))
+        except (ValueError, TypeError):
+            raise CorruptionError(
+                f'line {number} of "{name}" is not an entry of an erasure ledger, as '
+                "`recalld erasures` writes it."
+            ) from None
+    return deletions
+
+
+def _deletion(
+    *,
+    team: str,
+    at: Sequence[int],
+    keys: Sequence[str] = (),
+    versions: Sequence[tuple[str, int]] = (),
+    moved_to: str = "",
+    dropped: bool = False,
+) -> Deletion:
+    recorded, sequence = map(operator.index, at)
+    whole = tuple(map(bytes.fromhex, keys))
+    parts = tuple((bytes.fromhex(key), operator.index(version)) for key, version in versions)
+    named = [*whole, *(key for key, _ in parts)]
+    if not (named or dropped is True) or not all(key.startswith(NAMED) for key in named):
+        raise ValueError
+    return Deletion(
+        bytes.fromhex(team), (recorded, sequence), whole, parts, bytes.fromhex(moved_to), dropped
+    )
+
+
 @dataclass
 class Deleted:
     keys: set[bytes] = field(default_factory=set)
     versions: set[tuple[bytes, int]] = field(default_factory=set)
+    moved: set[bytes] = field(default_factory=set)  # Keys that went to another team.
     is_dropped: bool = False
 
 
-def deleted_since(lines: Iterable[bytes], states: Sequence[TeamState]) -> dict[str, Deleted]:
+def deleted_since(ledger: Iterable[Deletion], states: Sequence[TeamState]) -> dict[str, Deleted]:
     """By name, what has gone from these teams after the change that each is at."""
-    teams = {state.uid.hex(): state for state in states}
+    teams = {state.uid: state for state in states}
     deleted: dict[str, Deleted] = defaultdict(Deleted)
-    origins: dict[str, dict[bytes, str]] = defaultdict(dict)  # Where a team's keys were then.
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                _read_line(json.loads(line), teams, deleted, origins)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise CorruptionError(f"line {number} of the erasure ledger is not an entry.") from None
+    origins: dict[bytes, dict[bytes, set[str]]] = defaultdict(dict)  # Where its keys were then.
+    for entry in ledger:
+        state, moved_in = teams.get(entry.team), origins[entry.team]
+        if state and not entry.dropped and entry.at <= _place(state)[1]:
+            continue
+        own = {state.name} if state else set()
+        for key in list(moved_in) if entry.dropped else entry.keys:
+            homes = own | moved_in.pop(key, set())
+            if entry.moved_to:
+                origins[entry.moved_to][key] = homes
+            for home in homes:
+                (deleted[home].moved if entry.moved_to else deleted[home].keys).add(key)
+        for key, version in entry.versions:
+            for home in own | moved_in.get(key, set()):
+                deleted[home].versions.add((key, version))
+        if state and entry.dropped:
+            deleted[state.name].is_dropped = True
     return deleted
 
 
-def _read_line(
-    entry: dict[str, Any],
-    teams: dict[str, TeamState],
-    deleted: dict[str, Deleted],
-    origins: dict[str, dict[bytes, str]],
-) -> None:
-    state, moved_in = teams.get(entry["team"]), origins[entry["team"]]
-    is_dropped, moved_to = entry.get("dropped", False), entry.get("moved_to")
-    if state and not is_dropped and tuple(entry["at"]) <= (state.recorded, state.sequence):
-        return
-
-    def homes(key: bytes) -> list[str]:
-        return [*([state.name] if state else []), *([moved_in[key]] if key in moved_in else [])]
-
-    for key in moved_in if is_dropped else map(bytes.fromhex, entry.get("keys", ())):
-        for home in homes(key):
-            if moved_to:
-                origins[moved_to][key] = home
-            else:
-                deleted[home].keys.add(key)
-    for name, version in entry.get("versions", ()):
-        for home in homes(key := bytes.fromhex(name)):
-            deleted[home].versions.add((key, int(version)))
-    if state and is_dropped:
-        deleted[state.name].is_dropped = True
+def _place(state: TeamState) -> tuple[bytes, tuple[int, int]]:
+    return state.uid, (state.recorded, state.sequence)
 
 
 def _whole_lines(path: Path) -> int:

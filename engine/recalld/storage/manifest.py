@@ -35,7 +35,7 @@ def read(folder: Path) -> tuple[int, dict[str, str]]:
     try:
         manifest: dict[str, Any] = json.loads((folder / NAME).read_bytes())
         format, files = int(manifest["format"]), dict(manifest["files"])
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise CorruptionError(f'"{folder / NAME}" is damaged: {error!r}') from None
     if format > FORMAT:
         raise ConflictError(f"the backup has format {format}; this recalld reads up to {FORMAT}.")

@@ -1,7 +1,10 @@
 """Between a store and files. The files are the client's, wherever the server is."""
 
 import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +12,9 @@ from recalld.client.calls import Call, Script
 from recalld.client.fields import plain
 from recalld.client.messages import build
 from recalld.client.reports import Backup
-from recalld.model.errors import ConflictError, CorruptionError
+from recalld.model.errors import ConflictError, CorruptionError, InvalidArgumentError
 from recalld.storage import manifest
+from recalld.storage.erasures import parse
 from recalld.storage.folder import DATABASE, ERASURES, resolved, sync
 from recalld.v1 import recalld_pb2 as pb
 
@@ -26,17 +30,14 @@ def export(team: str, /, path: Place) -> Script[int]:
     if path.exists():
         raise ConflictError(f'"{path}" exists. Export to a new file.')
     request, count = build(pb.ExportRequest, team=team), 0
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}-") as draft:
-        with open_writer(draft.name) as write:
-            while True:
-                page = yield _as_it_comes("Export", request)
-                write(exports.rows_of(page, is_first=not request.after))
-                count, request.after = count + len(page.memories), page.next
-                if not page.next:
-                    break
-            write([exports.last_row(count)])
-        sync(Path(draft.name))
-        os.link(draft.name, path)
+    with _drafted(path) as draft, open_writer(draft) as write:
+        while True:
+            page = yield _as_it_comes("Export", request)
+            write(exports.rows_of(page, is_first=not request.after))
+            count, request.after = count + len(page.memories), page.next
+            if not page.next:
+                break
+        write([exports.last_row(count)])
     return count
 
 
@@ -44,13 +45,15 @@ def import_file(team: str, /, path: Place) -> Script[int]:
     """Take in a file that `export` wrote. Return how many of its memories were new to the team."""
     from recalld.client import exports
 
-    for _ in exports.pages_in(Path(path)):  # So that a file that is cut short changes nothing.
-        pass
     count = 0
-    for page in exports.pages_in(Path(path)):
-        count += (
-            yield _as_it_comes("Import", build(pb.ImportRequest, team=team, page=page))
-        ).memories
+    with tempfile.TemporaryFile() as spool:  # So that a file that is cut short changes nothing.
+        pages = exports.pages_in(resolved(Path(path)))
+        sizes = [spool.write(page.SerializeToString()) for page in pages]
+        spool.seek(0)
+        for size in sizes:
+            request = build(pb.ImportRequest, team=team)
+            request.page.ParseFromString(spool.read(size))
+            count += (yield _as_it_comes("Import", request)).memories
     return count
 
 
@@ -61,6 +64,16 @@ def backup(folder: Place) -> Script[Backup]:
     snapshot = yield _as_it_comes("Backup", pb.BackupRequest())
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / DATABASE).mkdir(mode=0o700)
+    try:
+        return (yield from _copy(snapshot, folder))
+    except BaseException:  # So that it can be run again.
+        shutil.rmtree(folder / DATABASE, ignore_errors=True)
+        for name in (ERASURES, manifest.NAME):
+            (folder / name).unlink(missing_ok=True)
+        raise
+
+
+def _copy(snapshot: pb.BackupResponse, folder: Path) -> Script[Backup]:
     for name, size in snapshot.files.items():
         path = folder / DATABASE / Path(name).name
         yield from _download("Backup", pb.BackupRequest(id=snapshot.id, file=name), path)
@@ -76,12 +89,28 @@ def backup(folder: Place) -> Script[Backup]:
 
 def erasures(path: Place) -> Script[None]:
     path = resolved(Path(path))
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:  # An earlier copy stays till then.
-        yield from _download(
-            "ReadErasures", pb.ReadErasuresRequest(), draft := Path(folder) / "new"
-        )
+    earlier = set(parse(path.read_bytes(), str(path))) if path.exists() else set()
+    with _drafted(path) as draft:
+        yield from _download("ReadErasures", pb.ReadErasuresRequest(), draft)
+        # A server that has lost its disk must not take the last copy with it.
+        if earlier and not earlier.issubset(parse(draft.read_bytes(), ERASURES)):
+            raise ConflictError(
+                f'"{path}" has deletions that this store does not know of. Keep it for a restore, '
+                "and copy to another file."
+            )
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[Path]:
+    """A private file that takes the place of `path` once it is whole."""
+    if not path.parent.is_dir():
+        raise InvalidArgumentError(f'there is no folder "{path.parent}".')
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+        (draft := Path(folder) / path.name).touch(mode=0o600)
+        yield draft
         sync(draft)
         draft.replace(path)
+    sync(path.parent)
 
 
 def _download(method: str, request: Any, path: Path) -> Script[None]:
