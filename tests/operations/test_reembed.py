@@ -1,16 +1,19 @@
 """The mock endpoint gives a text's own vector a cosine of 1, under one model only."""
 
 import time
+from datetime import timedelta
 
 import numpy as np
 import pytest
 
-from recalld import ConflictError, InvalidArgumentError
+from recalld import Budgets, ConflictError, InvalidArgumentError
+from recalld.client import exports
 from recalld.node import reembedding, worker
 from recalld.node.space import Space
+from recalld.node.standby import Standby
 from tests.data import DAY, QUERY, START, ids
 from tests.endpoint import Endpoint, embedding
-from tests.harness import PATIENCE, paused
+from tests.harness import PATIENCE, eventually, node_of, paused
 
 TEXTS = [f"note {number}" for number in range(100)]
 LONG = "long " * 500
@@ -153,3 +156,66 @@ def test_a_url_that_holds_a_secret_is_not_stored(store, url):
     with pytest.raises(InvalidArgumentError, match="password"):
         store.team.reembed("start", model="new", url=url.replace("//", "//ada:secret@"))
     assert store.team.reembed().phase == "none"
+
+
+def test_filling_and_switching_end_though_writes_never_do(store, url, monkeypatch):
+    team, embedder, writing = store.team, reembedding._embedder, iter(range(40))
+
+    def after_a_write(*arguments):
+        team.remember(f"meanwhile {next(writing)}")
+        return embedder(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reembedding, "_embedder", after_a_write)
+        made_ready(team, url)
+    team.reembed("switch")
+    assert team.count() < 120
+    assert_in_space(team, "new")
+
+
+def test_a_team_whose_filling_is_stuck_holds_up_no_other_and_stays_in_ram(store, url, monkeypatch):
+    monkeypatch.setattr(worker, "_PAUSE_AFTER_FAILURE", 10 * PATIENCE)
+    store.reopen(model="old", embed_url=url, budgets=Budgets(idle=timedelta(0)))
+    (stuck := store.db.team("stuck")).remember(vector=QUERY)
+    stuck.reembed("start", model="new", url=url)
+    assert settled(stuck).error
+    made_ready(store.team, url)
+    assert eventually(lambda: not node_of(store)._teams["platform"].loaded_view)
+    assert node_of(store)._teams["stuck"].cache.tallies["l1_index"][1] <= 2
+
+
+def test_a_step_that_a_switch_overtakes_leaves_the_serving_index_alone(store, url):
+    made_ready(store.team, url)
+    team = node_of(store).team("platform")
+    state = team.index.view.state
+    with paused(lambda: reembedding._build(team, state), Standby, "caught_up"):
+        store.team.reembed("switch")
+        store.team.remember("later")
+        store.team.optimize()
+    assert store.db.doctor().repairs == []
+
+
+def test_writes_go_on_while_a_rollback_builds_its_index(store, url):
+    made_ready(store.team, url)
+    store.team.reembed("switch")
+    store.team.erase(where={"id": "note 1"})
+    with paused(lambda: store.team.reembed("rollback"), Standby, "caught_up") as rollback:
+        store.team.remember("meanwhile")
+        assert not rollback.done()
+    assert_in_space(store.team, "old")
+
+
+def test_a_comparison_outlives_a_forget(store, url):
+    made_ready(team := store.team, url)
+    with paused(lambda: team.reembed("compare", queries=["note 7"]), Space, "embed_for") as compare:
+        team.forget(where={"id": {"$ne": "note 7"}})
+    assert compare.result().overlap == 1
+
+
+def test_an_export_never_mixes_two_models(store, url, tmp_path):
+    made_ready(team := store.team, url)
+    with paused(lambda: team.export(tmp_path / "team.jsonl"), exports, "rows_of") as export:
+        team.reembed("switch")
+    with pytest.raises(ConflictError, match="switched models"):
+        export.result()
+    assert list(tmp_path.glob("*team*")) == []

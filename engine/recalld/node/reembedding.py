@@ -6,6 +6,7 @@ held still, and swaps the two spaces in one change. A rollback is the same step 
 
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from recalld.claims.draft import Draft
@@ -17,6 +18,7 @@ from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.node.space import Space
 from recalld.node.standby import swap_spaces
 from recalld.node.team import Team
+from recalld.storage.folder import resolved
 from recalld.storage.ledger import MissingVersionError
 from recalld.v1.recalld_pb2 import Memory
 from recalld.v1.storage_pb2 import ChosenModel, OtherSpace, TeamState
@@ -44,6 +46,8 @@ def start(space: Space, team: Team, model: str, url: str) -> None:
             "the URL is stored, so it cannot hold a password or a query. Give the server the "
             "endpoint's key in RECALLD_REEMBED_API_KEY."
         )
+    if not url and (folder := resolved(Path(model))).is_dir():
+        model = str(folder)  # The store may next be opened from elsewhere.
     other = OtherSpace(chosen=ChosenModel(model=model, url=url))
     embedder = space.embedder_of(other)
     other.model, other.dimension = embedder.name, embedder.embed(["ready"])[0].shape[1]
@@ -69,11 +73,9 @@ def step(space: Space, team: Team) -> bool:
         return False
     if _fill(space, team):
         return True
-    try:
-        index = team.standby.caught_up(state := team.index.view.state)
-    except MissingVersionError:  # A forget came between.
-        return True
-    if index.merge(merging.STEADY if state.other.was_filled else merging.THOROUGH):
+    if not is_filling(state := team.index.view.state):
+        return False
+    if _build(team, state):
         return True
     if not state.other.was_filled:
         _note_filled(team, state)
@@ -83,7 +85,9 @@ def step(space: Space, team: Team) -> bool:
 def other_view(space: Space, team: Team) -> View:
     _expect(team.index.view.state, "ready", "switched")
     _catch_up(space, team)
-    with team.held_still():
+    _build(team, team.index.view.state)  # After an erasure that is all of it, and writes go on.
+    with team.held_still() as view:
+        _expect(view.state, "ready", "switched")
         _catch_up(space, team)
         return team.standby.caught_up(team.index.view.state).view
 
@@ -107,7 +111,7 @@ def _swap(space: Space, team: Team, phase: str) -> None:
     other_view(space, team)
     with team.held_still() as view:
         _expect(view.state, phase)
-        other_view(space, team)
+        _catch_up(space, team)
         team.switch_sides(lambda draft: swap_spaces(draft.state))
 
 
@@ -134,8 +138,20 @@ def _catch_up(space: Space, team: Team) -> None:
         pass
 
 
+def _build(team: Team, state: TeamState) -> bool:
+    """A step towards the other space's index. Returns whether there is more."""
+    try:
+        index = team.standby.caught_up(state)
+    except MissingVersionError:  # A forget or a switch came between.
+        return True
+    return index.merge(merging.STEADY if state.other.was_filled else merging.SETTLING)
+
+
 def _fill(space: Space, team: Team) -> bool:
-    """Embed the next few records for the other space. Returns whether there were any."""
+    """Embed the next few records for the other space. Returns whether it left any.
+
+    Those written meanwhile do not count, or under steady writes it would never be done.
+    """
     view = team.index.view
     state, other = view.state, view.state.other
     if not state.HasField("other") or other.filled >= state.last_serial:
@@ -158,14 +174,16 @@ def _fill(space: Space, team: Team) -> bool:
 
     with suppress(_OvertakenError):
         team.commit(rule, "", Deadline())
+        return len(memories) == _STEP
     return True
 
 
 def _note_filled(team: Team, state: TeamState) -> None:
     def rule(draft: Draft) -> None:
-        if not is_filling(draft.state) or draft.state.other.chosen != state.other.chosen:
+        other = draft.state.other
+        if not is_filling(draft.state) or other.chosen != state.other.chosen:
             raise _OvertakenError
-        draft.state.other.was_filled = True
+        other.was_filled = True
 
     with suppress(_OvertakenError):
         team.commit(rule, "", Deadline())
@@ -186,6 +204,6 @@ def _text_of(memory: Memory) -> str:
     if not memory.text.strip():
         raise ConflictError(
             f'version {memory.version} of the memory "{memory.id}" has a vector and no text, so it '
-            "cannot be embedded. Forget it, or roll back."
+            "cannot be embedded. Forget it, or keep the model that serves."
         )
     return memory.text

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recalld.index.index import Index
 from recalld.storage.database import Database
-from recalld.storage.ledger import Ledger
+from recalld.storage.ledger import Ledger, MissingVersionError
 from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import OtherSpace, TeamState
 
@@ -40,6 +40,7 @@ class Standby:
     def __init__(self, database: Database, segments: Path) -> None:
         self._database, self._segments = database, segments
         self._index: Index | None = None
+        self._serving: Path | None = None  # The folder that was last taken.
         self._lock = threading.Lock()
 
     def caught_up(self, state: TeamState) -> Index:
@@ -48,6 +49,10 @@ class Standby:
         swap_spaces(swapped)
         swapped.last_serial = state.other.filled
         with self._lock:
+            # From a state before a switch: a second index there would leave files that no erasure
+            # knows of.
+            if folder_of(self._segments, swapped) == self._serving:
+                raise MissingVersionError
             self._index = self._matching(swapped)
             return self._index
 
@@ -55,6 +60,7 @@ class Standby:
         """The index for a state that has just switched sides."""
         with self._lock:
             index, self._index = self._matching(state), None
+            self._serving = folder_of(self._segments, state)
             return index
 
     def close(self) -> None:

@@ -17,6 +17,7 @@ from recalld.node.team import Team
 from recalld.recall.plan import KEYWORD, SEMANTIC, Plan, plan_for
 from recalld.recall.ranking import ranking
 from recalld.service.recalls import fitting, with_vector
+from recalld.storage.ledger import MissingVersionError
 from recalld.v1 import recalld_pb2 as pb
 from recalld.v1.storage_pb2 import TeamState
 
@@ -73,22 +74,29 @@ def compare_models(node: Node, team: Team, queries: Sequence[str], status: pb.Re
     views = team.index.view, reembedding.other_view(node.space, team)
     differences = []
     for request in requests:
-        plan = plan_for(request, node.clock())
-        ours, theirs = (
-            _hits(view, plan._replace(vector=node.space.embed_for(view, plan.text)))
-            for view in views
-        )
-        lost, gained = (
-            [s for s in one if s not in other] for one, other in ((ours, theirs), (theirs, ours))
-        )
-        difference = pb.Difference(query=request.text, overlap=_overlap(theirs, ours))
-        for serials, memories in ((lost, difference.lost), (gained, difference.gained)):
-            records = filter(None, views[0].ledger.surviving("records", serials))
-            memories.extend(map(pb.Memory.FromString, records))
-        differences.append(difference)
+        try:
+            differences.append(_difference(node, views, request))
+        except MissingVersionError:  # A forget came between. Once more, where none can.
+            with team.held_still() as view:
+                views = view, reembedding.other_view(node.space, team)
+                differences.append(_difference(node, views, request))
     if differences:
         status.overlap = fmean(difference.overlap for difference in differences)
         status.differences.extend(sorted(differences, key=lambda difference: difference.overlap))
+
+
+def _difference(node: Node, views: tuple[View, View], request: pb.RecallRequest) -> pb.Difference:
+    plan = plan_for(request, node.clock())
+    ours, theirs = (
+        _hits(view, plan._replace(vector=node.space.embed_for(view, plan.text))) for view in views
+    )
+    lost, gained = (
+        views[0].ledger.memories(serial for serial in one if serial not in other)
+        for one, other in ((ours, theirs), (theirs, ours))
+    )
+    return pb.Difference(
+        query=request.text, overlap=_overlap(theirs, ours), lost=lost, gained=gained
+    )
 
 
 def _dense_plans(node: Node, team: Team, deadline: Deadline) -> list[Plan]:
