@@ -1,7 +1,10 @@
 import pytest
 
+from recalld.index import merging
+from recalld.node import doctor
 from recalld.storage import tables
 from tests.data import QUERY, scattered, table
+from tests.harness import node_of, paused
 
 
 @pytest.fixture
@@ -38,8 +41,15 @@ def test_a_damaged_segment_is_built_again(store, team, while_closed):
     ],
 )
 def test_a_lost_key_is_reported(store, team, family, key, told):
-    ledger = store.db._transport._service.node.team("platform").index.view.ledger
+    ledger = node_of(store).team("platform").index.view.ledger
     (batch := ledger._database.batch()).delete(family, ledger._prefix + key)
     ledger._database.write(batch)
     found = store.db.doctor("platform", rebuild=True)
     assert (told in " ".join(found.damage), found.repairs) == (True, [])
+
+
+def test_a_merge_during_the_check_is_no_damage(store, team):
+    team.remember(vector=QUERY)
+    with paused(store.db.doctor, doctor, "_belongs") as check:
+        node_of(store).team("platform").index.merge(merging.Pace(1, 1000, 0))
+    assert check.result().repairs == []

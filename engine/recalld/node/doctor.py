@@ -23,7 +23,7 @@ def examine(team: Team, rebuild: bool, diagnosis: Diagnosis) -> None:
     try:
         with team.held_still() as view:
             damage = list(_damage(view, diagnosis))
-            reason = "it was asked for" if rebuild else _fault_in_index(view)
+            reason = "it was asked for" if rebuild else _fault_in_index(team)
             if reason and not damage:
                 team.index_anew()
                 diagnosis.repairs.append(f'team "{team.name}": indexed anew, as {reason}.')
@@ -73,9 +73,11 @@ def _belongs(record: bytes, heads: dict[bytes, Head]) -> bool:
     return head is not None and head.ordinal == memory.ordinal
 
 
-def _fault_in_index(view: View) -> str:
+def _fault_in_index(team: Team) -> str:
     # A damaged segment is not safe to search, so the files come first.
-    if not all(files.is_sound(segment.path) for segment in view.segments if segment.path):
+    view = team.index.view
+    unsound = {s.path for s in view.segments if s.path and not files.is_sound(s.path)}
+    if unsound & {s.path for s in team.index.view.segments}:  # A merge deletes those it replaces.
         return "a segment's file was damaged or missing"
     if not np.array_equal(
         np.sort(view.serials(programs.EVERYTHING)), view.ledger.current_serials()
