@@ -35,7 +35,8 @@ def estimate(view: View, shards: int) -> ReshardResponse:
     at_once = min(size, max([merging.SEGMENT_BYTES, *(s.total_bytes for s in sources)]))
     rows_at_once = rows * at_once // max(size, 1)
     sample = sealing.sample_size(rows_at_once // shards) * view.rotation.shape[1] * 4
-    building = 2 * rows_at_once * ROW.itemsize + _COPIES_OF_A_SHARD * at_once // shards + 2 * sample
+    training, encoding = 2 * sample, _COPIES_OF_A_SHARD * at_once // shards  # One after the other.
+    building = 2 * rows_at_once * ROW.itemsize + max(training, encoding)
     return ReshardResponse(
         previous_shards=merging.shard_count(view),
         shards=shards,
