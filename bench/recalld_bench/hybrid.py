@@ -1,6 +1,8 @@
-"""What the default text recall costs on top of embedding its query."""
+"""What the default text recall costs on top of embedding its query, and what caches save."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,17 @@ import pyarrow as pa
 
 import recalld
 from recalld.embedding import Embedder
-from recalld_bench.contender import Answer, Search, Setting
+from recalld_bench.contender import Answer, Search, Setting, seconds_taken
 from recalld_bench.contenders.recalld_engine import TEAM, arrow_table, load_and_index
-from recalld_bench.measure import Entrant, heap_frozen, latencies
+from recalld_bench.measure import Entrant, Latency, heap_frozen, latencies
 from recalld_bench.results import HybridResult
 from recalld_bench.workload import K, Kind, Query, Rows, Workload
 
 _TURNS_IN_A_SESSION = 20  # On average.
 _AGENTS = ("user", "assistant", "planner", "reviewer")
+_REPEATED = 50  # Queries.
+_ROUNDS, _WARM_UP_ROUNDS = 20, 2  # Candidates are kept from a query's second time.
+_RECALLS_FOR_A_WRITE = 9
 
 
 def run_hybrid(
@@ -52,7 +57,26 @@ def run_hybrid(
                 for name, search in searches.items()
             }
         )
-    return HybridResult(len(workload.rows), **timed)
+        cached, uncached = _repeats_under_writes(workload, team)
+    return HybridResult(len(workload.rows), **timed, repeated=cached, repeated_uncached=uncached)
+
+
+def _repeats_under_writes(workload: Workload, team: recalld.Team) -> tuple[Latency, Latency]:
+    """With and without caches. The store embeds the texts, and one call in ten is a write."""
+    rows, random, calls = workload.rows, np.random.default_rng(0), count()
+    seconds: dict[bool, list[float]] = {True: [], False: []}
+    for turn in range(-_WARM_UP_ROUNDS, _ROUNDS):
+        for cache, times in seconds.items():
+            for query in workload.measured.queries[:_REPEATED]:
+                if (call := next(calls)) % _RECALLS_FOR_A_WRITE == 0:
+                    one, other = random.integers(len(rows), size=2)
+                    vector = rows.vectors[one] + rows.vectors[other] / 2
+                    team.remember(f"{rows.texts[one]} {call}", vector=vector)
+                recall = partial(team.recall, query.text, k=K, now=query.now, cache=cache)
+                taken = seconds_taken(recall)
+                if turn >= 0:
+                    times.append(taken)
+    return Latency.of(seconds[True]), Latency.of(seconds[False])
 
 
 def _as_conversations(rows: Rows) -> pa.Table:

@@ -96,6 +96,8 @@ def print_hybrid(console: Console, result: HybridResult, targets: list[Target]) 
     table.add_row("keyword", *_latency_cells(result.keyword))
     table.add_row("embedding the query", *_latency_cells(result.embedding))
     table.add_row("embedding, then hybrid", *_latency_cells(result.together))
+    table.add_row("repeated under writes, cached", *_latency_cells(result.repeated))
+    table.add_row("repeated under writes, cache=False", *_latency_cells(result.repeated_uncached))
     console.print(table)
     _print_targets(console, targets, "Targets")
 

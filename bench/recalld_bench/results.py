@@ -60,6 +60,8 @@ class HybridResult:
     keyword: Latency
     embedding: Latency
     together: Latency  # embedding, then the hybrid recall
+    repeated: Latency  # a text that has been asked before, under steady writes
+    repeated_uncached: Latency
 
 
 @dataclass(frozen=True)

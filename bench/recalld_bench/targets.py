@@ -76,9 +76,11 @@ def scale_targets(result: ScaleResult) -> list[Target]:
 
 def hybrid_targets(result: HybridResult) -> list[Target]:
     added = result.together.p50_ms - result.embedding.p50_ms
+    saving = result.repeated_uncached.p50_ms / result.repeated.p50_ms
     return [
         _judge("hybrid p50: ms, given the vector", "at most", 0.6, result.hybrid.p50_ms),
         _judge("hybrid p50: ms on top of embedding", "at most", 0.6, added),
+        _judge("repeated text p50, under writes: times faster cached", "at least", 5, saving),
     ]
 
 

@@ -1,4 +1,4 @@
-"""`recalld bench load`, `capacity`, `ablation` and `compare`. Each imports what it needs."""
+"""`recalld bench load`, `capacity`, `ablation`, `reshard` and `compare`, which import lazily."""
 
 import json
 import math
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from recalld.model.limits import SHARDS
 from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load.interrupts import endings_raised
 from recalld_bench.load.units import parse_bytes, parse_duration, parse_share, show_text
@@ -215,6 +216,32 @@ def ablation(
     options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         options.deliver(options.study(workload, rate).ablation())
+
+
+@app.command()
+def reshard(
+    *,
+    rows: Annotated[int, typer.Option(min=100, max=100_000_000, help="In the team.")] = 100_000,
+    shards: Annotated[int, typer.Option(min=2, max=SHARDS, help="From one to this many.")] = 4,
+    rate: Rate = _FIRST_RATE,
+    duration: Duration = _DURATION,
+    warm_up: WarmUp = _WARM_UP,
+    timeout: Timeout = _TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Measure calls before and during a reshard, and searches of one shard and of several."""
+    from recalld_bench.load import resharding
+    from recalld_bench.load.terminal import print_findings
+    from recalld_bench.load.traffic import Pace
+
+    pace = Pace(rate, duration, warm_up, timeout, _STREAMS)
+    with _ending_cleanly():
+        result = resharding.run_reshard(rows, shards, pace, lambda step: _note(f"{step}..."))
+    if as_json:
+        typer.echo(result.model_dump_json(indent=2))
+    else:
+        warnings = [*result.before.warnings, *result.during.warnings]
+        print_findings(resharding.tables(result), warnings, resharding.headline(result))
 
 
 @app.command()

@@ -72,10 +72,10 @@ def report_tables(report: Report) -> Iterator[Table]:
         figures = [(each.name, each.value, each.basis, each.how) for each in fleet.figures]
         yield Table("Fleet", ("", "total", "basis", "from"), figures, fleet.caveats, (0, 2, 3))
     if trials := run.by_rate:
-        yield _curve("By load", "rate", [f"{each.rate:,g}" for each in trials], trials)
+        yield curve("By load", "rate", [f"{each.rate:,g}" for each in trials], trials)
     if trials := run.by_recall_target:
         title = f"By recall target at {trials[0].rate:,g} requests a second"
-        yield _curve(title, "target", [f"{each.recall_target:g}" for each in trials], trials)
+        yield curve(title, "target", [f"{each.recall_target:g}" for each in trials], trials)
     if len(report.runs) == 1:
         yield _footprint(run)
 
@@ -120,7 +120,7 @@ def _steps(runs: Sequence[Run]) -> Table:
     return Table("Latency in ms, and bytes", ("", *_BRIEF, "recall", "codes", "index"), rows)
 
 
-def _curve(title: str, varied: str, labels: Sequence[str], trials: Sequence[Trial]) -> Table:
+def curve(title: str, varied: str, labels: Sequence[str], trials: Sequence[Trial]) -> Table:
     rows = [
         (
             label + _LIMITED * trial.generator_is_limit,

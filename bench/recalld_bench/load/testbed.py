@@ -3,7 +3,7 @@
 import secrets
 import statistics
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -66,6 +66,7 @@ class Testbed:
         ]
         self._stores = list(dict.fromkeys(self._store_of_team))
         self._questions = Questions(population)
+        self.query_vectors = population.pool.query_vectors
         self._trials = 0
         self._written_to: set[str] = set()
         self._process: psutil.Process | None = None
@@ -125,7 +126,15 @@ class Testbed:
         ]
         self._note(disk_bytes=_size_of(data), first_recall_p50_ms=statistics.median(seconds) * 1000)
 
-    def trial(self, pace: Pace, recall_target: float | None = None) -> Trial:
+    def teams(self) -> list[recalld.Team]:
+        return list(map(self._db.team, self._stores))
+
+    def trial(
+        self,
+        pace: Pace,
+        recall_target: float | None = None,
+        meanwhile: AbstractContextManager[None] | None = None,
+    ) -> Trial:
         target = recall_target or self.spec.recall_target
         self._announce(
             f"{pace.rate:,g} requests a second for {pace.duration:g} s, recall_target {target:g}"
@@ -139,7 +148,8 @@ class Testbed:
         orders = Orders(
             self._address, traffic.due.tolist(), sample_of(traffic), pace.streams, pace.timeout
         )
-        log = generate(orders, traffic.calls())
+        with meanwhile or nullcontext():
+            log = generate(orders, traffic.calls())
         if self._process:
             with suppress(psutil.NoSuchProcess):  # It crashed, which the trial's errors show.
                 resident = self._process.memory_info().rss
