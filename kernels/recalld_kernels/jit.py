@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,6 +10,8 @@ import numba
 import numpy as np
 import platformdirs
 from numba import types
+
+from recalld_kernels.caching import keep_in
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,13 +23,7 @@ def _cache_folder() -> Path:
     # Numba checks only the file of the cached function, and would miss a change to a callee.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("recalld") / "kernels"
-    folder = Path(root) / hashlib.sha256(sources).hexdigest()[:16]
-    # A power cut can leave an empty cache file, which Numba fails to read rather than replace.
-    with suppress(OSError):
-        for path in folder.glob("*/*.nb[ci]"):
-            if path.stat().st_size == 0:
-                path.unlink()
-    return folder
+    return Path(root) / hashlib.sha256(sources).hexdigest()[:16]
 
 
 _CACHE_FOLDER = _cache_folder()
@@ -42,11 +37,7 @@ def kernel(*parameters: Any, brief: bool = False) -> Callable[[Function], Functi
 
     def compile_now(function: Function) -> Function:
         dispatcher = numba.njit(**_OPTIONS, nogil=not brief)(function)
-        # The setting is global, and the host program may have Numba code of its own.
-        host_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
-        with suppress(RuntimeError):  # No folder is writable: compile at every start.
-            dispatcher.enable_caching()
-        numba.config.CACHE_DIR = host_folder
+        keep_in(_CACHE_FOLDER, dispatcher)
         dispatcher.compile(parameters)
         dispatcher.disable_compile()
         return cast(Function, dispatcher)
