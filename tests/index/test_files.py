@@ -1,10 +1,12 @@
 """Segment files only save time: no state of them changes an answer."""
 
 import shutil
+from unittest import mock
 
 import pytest
 
-from recalld.index import columns
+from recalld import UnavailableError
+from recalld.index import columns, files
 from tests.data import QUERY, scattered, table
 from tests.harness import spying_on
 
@@ -75,3 +77,18 @@ def test_files_newer_than_a_restored_database_are_not_trusted(merged, tmp_path):
     after = answers(merged.team)
     merged.reopen()
     assert answers(merged.team) == after
+
+
+def test_a_merge_that_fails_after_one_shard_leaves_no_file_for_an_erasure_to_miss(merged):
+    before, save = merged.segment_files(), files.save
+
+    def save_one(folder, language, columns, shard):
+        if shard[0]:
+            raise OSError("No space left on device")
+        return save(folder, language, columns, shard)
+
+    with mock.patch.object(files, "save", save_one):
+        with pytest.raises(UnavailableError):
+            merged.team.reshard(2)
+        merged.db.close()
+    assert merged.segment_files() == before

@@ -124,13 +124,18 @@ class Index:
             view = self.view
             sources = [] if self._closed else choose(view)
             self._merging = {source.key for source in sources}
+        built: list[Segment] = []
         try:
             if sources:
-                self._swap(sources, list(self._seal(view, sources)))
+                built.extend(self._seal(view, sources))  # It keeps those before a failure.
+                self._swap(sources, built)
         except _NeedlessError:
             return not self._closed
         finally:
             self._merging, self.rows_sealed = set(), 0
+            # No erasure would find the files of a merge that ended part of the way.
+            in_use = {segment.path for segment in self.view.segments}
+            _delete_files(segment for segment in built if segment.path not in in_use)
         return bool(sources)
 
     def _show(self, state: TeamState, segments: list[Segment]) -> None:
