@@ -10,12 +10,14 @@ from typing import Literal, get_args
 import rocksdict
 
 from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
+from recalld.storage import logs, witness
 
 Family = Literal["default", "records", "vectors", "traces"]
 
 _CACHE_BYTES = 256 << 20
 _BLOCK_BYTES = 4096  # RocksDB's default.
 _UNLINK_POLLS = 500
+_SIGNS_OF_DAMAGE = ("Corruption", "No such file or directory")
 _PAST_EVERY_KEY = b"\xff" * 64
 
 
@@ -55,6 +57,15 @@ class Database:
         self._synced = 0  # Batches known to be on disk. Guarded by _sync_lock.
         self._write_lock = threading.Lock()
         self._sync_lock = threading.Lock()
+        self._refusal = ""  # Why the last write failed, if it did. Guarded by _write_lock.
+        try:
+            links = [link for link, _ in self.scan("default", witness.LINKS)]
+            self._link = witness.last_link(path, links)  # Guarded by _write_lock.
+            self._witness = witness.Witness(path)
+        except BaseException:
+            with suppress(RecalldError):
+                self._close_handles()
+            raise
 
     def batch(self) -> Batch:
         return Batch(self._handles)
@@ -63,17 +74,28 @@ class Database:
         """Apply the batch. It is durable once `sync` returns its ticket, or a later one."""
         # rocksdict holds the GIL during a synced write, but not during flush_wal.
         with self._write_lock:
+            # After a write that was cut short the link is used again, which suits either fate.
+            batch.put("default", witness.link_key(self._link + 1), b"")
+            if self._link > 1:
+                batch.delete("default", witness.link_key(self._link))
             try:
                 self._db.write(batch.raw)
             except Exception as error:
-                # With no ticket, no sync follows. That would turn a full disk, which RocksDB
-                # recovers from, into an error that lasts until a restart.
-                raise self._failure(error) from error
+                self._refusal = str(failure := self._failure(error))
+                raise failure from error
             except BaseException:  # Interrupted, with the batch perhaps in the log.
                 self._written += 1
                 raise
             self._written += 1
+            self._link, self._refusal = self._link + 1, ""
             return self._written
+
+    def refusal(self) -> str:
+        """Why writes are failing. Empty if they are not."""
+        if self._refusal:
+            with suppress(RecalldError):
+                self.write(self.batch())
+        return self._refusal
 
     def write_unlogged(self, batch: Batch) -> None:
         """For what a crash may lose. No fsync has to carry it."""
@@ -93,13 +115,22 @@ class Database:
         if ticket > self._synced:
             with self._sync_lock:
                 if ticket > self._synced:
-                    covered = self._written
-                    try:
-                        self._db.flush_wal(True)
-                    except Exception as error:
-                        raise self._failure(error) from error
+                    covered, link = self._written, self._link
+                    self._sync_log()
                     self._synced = covered
+                    self._witness.note_durable(link)
         return self._synced
+
+    def _sync_log(self) -> None:
+        try:
+            # RocksDB recovers from a write that found the disk full, unless it is asked to sync
+            # meanwhile. Writers from just before that one still need their sync.
+            if logs.is_nearly_full(self._path) or self._refusal:
+                logs.sync_logs(self._path)
+            else:
+                self._db.flush_wal(True)
+        except Exception as error:
+            raise self._failure(error) from error
 
     def get(self, family: Family, keys: list[bytes]) -> list[bytes | None]:
         try:
@@ -134,7 +165,7 @@ class Database:
         to_the_bottom = rocksdict.CompactOptions()
         to_the_bottom.set_bottommost_level_compaction(rocksdict.BottommostLevelCompaction.force())
         try:
-            earlier = [*self._path.glob("*.sst"), *filter(_has_bytes, self._path.glob("*.log"))]
+            earlier = [*self._path.glob("*.sst"), *logs.written_logs(self._path)]
             for family in self._families.values():  # A log stays until all of them are flushed.
                 family.flush(True)
             for family in self._families.values():
@@ -158,7 +189,15 @@ class Database:
         except Exception as error:
             raise self._failure(error) from error
 
+    def cache_size(self) -> tuple[int, int]:
+        """The bytes of the blocks that are kept in RAM, and their budget."""
+        return self._db.property_int_value("rocksdb.block-cache-usage") or 0, _CACHE_BYTES
+
     def close(self) -> None:
+        self._witness.close()
+        self._close_handles()
+
+    def _close_handles(self) -> None:
         # RocksDB stays open until every handle on it is gone.
         self._handles.clear()
         try:
@@ -172,15 +211,9 @@ class Database:
 
     def _failure(self, error: Exception) -> RecalldError:
         # rocksdict raises bare exceptions, with RocksDB's status as their text.
-        if "Corruption" in str(error):
+        if any(sign in str(error) for sign in _SIGNS_OF_DAMAGE):
             return CorruptionError(f'the database in "{self._path}" is damaged: {error}')
         return UnavailableError(f'the database in "{self._path}" failed: {error}')
-
-
-def _has_bytes(path: Path) -> bool:
-    with suppress(FileNotFoundError):
-        return path.stat().st_size > 0
-    return False
 
 
 def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:

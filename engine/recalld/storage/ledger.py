@@ -1,6 +1,7 @@
 """A team's keys in the database, and how a change is written to them.
 
     default   "T" fingerprint(name)     TeamState
+    default   "W" link                  the chain of `witness.py`, which is no team's
     default   "t" uid "l" page          a bit for each of 1,024 serials: is it current?
     default   "t" uid "q" era request   the result of a request that may be repeated
     default   "t" uid ...               the tables of `tables.py`
