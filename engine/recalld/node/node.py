@@ -103,7 +103,11 @@ class Node:
             "l1_index": (self._residence.ram_bytes, self._budgets.l1_index),
             "l2_embeddings": (l2.size, l2.budget),
             "l2_segments": (self._residence.disk_bytes, self._budgets.l2_segments),
+            "database": self._database.cache_size(),
         }
+
+    def write_failure(self) -> str:
+        return self._database.refusal()
 
     def keep_house(self) -> None:
         self._residence.sweep(self.team)

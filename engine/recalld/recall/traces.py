@@ -7,11 +7,13 @@ import os
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 from itertools import count
 
 import numpy as np
 
 from recalld.model.clock import set_micros
+from recalld.model.errors import UnavailableError
 from recalld.recall.plan import RUNNERS_UP
 from recalld.storage.ledger import Ledger
 from recalld.storage.tables import number
@@ -58,7 +60,7 @@ class TraceLog:
 
     def save(self) -> None:
         for _ in range(0, len(self._unsaved), _SAVED_AT_ONCE):
-            with self._lock:
+            with self._lock, suppress(UnavailableError):  # A full disk loses them, and no more.
                 self._save_some()
             time.sleep(0)  # Lets a waiting recall go first.
 

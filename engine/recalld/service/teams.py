@@ -111,6 +111,8 @@ def get_health(node: Node, request: pb.HealthRequest, deadline: Deadline) -> pb.
         jump.by.FromSeconds(round(by / SECOND))
         way, when = "forward" if by > 0 else "back", f"{to_datetime(at):%Y-%m-%d %H:%M} UTC"
         health.problems.append(f"The clock jumped {way} by {abs(by) / HOUR:.1f} hours, to {when}.")
+    if failure := node.write_failure():
+        health.problems.append(f"Writes are failing: {failure}")
     states = node.stored()
     if (lag := max((state.recorded for state in states), default=clock) - clock) > JUMP:
         health.problems.append(
