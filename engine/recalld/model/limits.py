@@ -23,6 +23,7 @@ GROUNDS = 2000  # In one answer of `why`.
 SHARDS = 256
 SWITCHED_OFF = 1000  # Agents, and tasks.
 MESSAGE_BYTES = 64 << 20
+FIELDS = 500_000  # In one message over gRPC, with those of the messages inside it.
 
 # gRPC clients refuse messages over 4 MiB unless told otherwise.
 PAGE_BYTES = 3 << 20

@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 import grpc
-from google.protobuf.message import DecodeError
 
 from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, RecalldError
+from recalld.model.parsing import parse
 from recalld.server.exchange import Exchange
 from recalld.service import Service
 from recalld.v1.recalld_pb2 import Answer
@@ -58,13 +58,13 @@ class Handlers:
 
     def _unary(self, name: str, raw: bytes, deadline: Deadline) -> bytes:
         deadline.check()
-        response = self._service.call(name, _parse(name, raw), deadline)
+        response = self._service.call(name, parse(name, raw), deadline)
         return response.SerializeToString()
 
     def _load(self, name: str, raws: Iterator[bytes], deadline: Deadline) -> bytes:
         def requests() -> Iterator[Any]:
             with suppress(grpc.RpcError):  # The client went away, before its last message.
-                yield from (_parse(name, raw) for raw in raws)
+                yield from (parse(name, raw) for raw in raws)
 
         return self._service.call(name, requests(), deadline).SerializeToString()
 
@@ -88,7 +88,7 @@ class Handlers:
 
     def _answer(self, raw: bytes) -> Answer:
         try:
-            call = _parse("Exchange", raw)
+            call = parse("Exchange", raw)
             method = wire.METHODS.get(name := call.method)
             if method is None or not method.is_unary:
                 raise InvalidArgumentError(f'"{name[:80]}" is not a unary call.')
@@ -97,13 +97,6 @@ class Handlers:
         except Exception as error:
             status, message = _status(error)
             return Answer(code=status.value[0], message=message)
-
-
-def _parse(name: str, raw: bytes) -> Any:
-    try:
-        return wire.METHODS[name].request.FromString(raw)
-    except DecodeError as error:
-        raise InvalidArgumentError(f"the request is not valid: {error}") from None
 
 
 def _status(error: Exception) -> tuple[grpc.StatusCode, str]:
