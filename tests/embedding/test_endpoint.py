@@ -4,11 +4,11 @@ import zlib
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
-import httpx
 import numpy as np
 import pytest
 
 from recalld.embedding import open_embedder
+from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, UnavailableError
 
 KEY = "sk-very-secret"
@@ -98,7 +98,7 @@ def test_passing_failures_are_retried_with_bounded_pauses(endpoint):
 )
 def test_a_lasting_failure_is_reported_after_four_tries(endpoint, monkeypatch, step, cause):
     if step == STALL:
-        monkeypatch.setattr("recalld.embedding.endpoint._TIMEOUT", httpx.Timeout(5, read=0.05))
+        monkeypatch.setattr("recalld.embedding.endpoint._SILENCE_SECONDS", 0.05)
     endpoint.script += [step] * 5
     with pytest.raises(UnavailableError, match=f"{endpoint.url}.*4 times.*{cause}"):
         endpoint.embed(["tea"])
@@ -160,3 +160,10 @@ def test_an_error_never_holds_the_key_or_the_password_of_the_url(endpoint, step,
 def test_a_malformed_url_is_refused(url):
     with pytest.raises(InvalidArgumentError, match="not an http or https URL"):
         open_embedder("small", url=url).embed(["tea"])
+
+
+def test_retries_end_with_the_callers_deadline(endpoint):
+    endpoint.script += [(429, "slow down")] * 4
+    with pytest.raises(UnavailableError, match="failed once"):
+        endpoint.embed(["tea"], Deadline.after(19))
+    assert endpoint.pauses == []

@@ -4,11 +4,9 @@ import atexit
 import time
 from typing import Any
 
-from recalld.model.clock import Deadline
+from recalld.model.clock import NO_DEADLINE
 from recalld.model.errors import UnavailableError
 from recalld.service import Service
-
-_NO_DEADLINE = Deadline()
 
 
 class EmbeddedTransport:
@@ -23,7 +21,7 @@ class EmbeddedTransport:
         try:
             if self._closed:
                 raise UnavailableError("the store is closed.")
-            return self._service.call(method, request, _NO_DEADLINE)
+            return self._service.call(method, request, NO_DEADLINE)
         except SystemError as error:
             # Ctrl-C while Numba wraps a kernel's results comes out as this, which `except
             # Exception` would swallow.

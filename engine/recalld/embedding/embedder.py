@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Protocol
 
 from recalld.embedding.folder import ModelFolder
+from recalld.embedding.outage import OutageWatch
+from recalld.model.clock import NO_DEADLINE, Deadline
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.vectors import Vectors
 
@@ -16,7 +18,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
-_Embed = Callable[[Sequence[str]], list[Vectors]]
+_Embed = Callable[[Sequence[str], Deadline], list[Vectors]]
 
 
 class Embedder(Protocol):
@@ -26,8 +28,11 @@ class Embedder(Protocol):
     def name(self) -> str:
         """The model's stable identity, known without loading it. Holds no path and no secret."""
 
-    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+    def embed(self, texts: Sequence[str], deadline: Deadline = NO_DEADLINE) -> list[Vectors]:
         """For each text, a (parts, dimension) array of unit vectors, with at least one part."""
+
+    def embed_queries(self, texts: Sequence[str], deadline: Deadline) -> list[Vectors]:
+        """The same, for a caller who would rather do without than wait out an outage."""
 
     def sibling(self, model: str, url: str | None) -> "Embedder":
         """The embedder of a team that has chosen its own. It may be this one."""
@@ -68,19 +73,23 @@ class _LazyEmbedder:
         self._load = load
         self._lock = threading.Lock()
         self._embed: _Embed | None = None  # Guarded by _lock. A failed load leaves it None.
+        self._outage = None if url is None else OutageWatch(self.embed)
 
     @cached_property
     def name(self) -> str:
         return self._identify()
 
-    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+    def embed(self, texts: Sequence[str], deadline: Deadline = NO_DEADLINE) -> list[Vectors]:
         if not texts:
             return []
         with self._lock:
             if self._embed is None:
                 self._embed = self._load()
             embed = self._embed
-        return embed(texts)
+        return embed(texts, deadline)
+
+    def embed_queries(self, texts: Sequence[str], deadline: Deadline) -> list[Vectors]:
+        return (self._outage or self).embed(texts, deadline)
 
     def sibling(self, model: str, url: str | None) -> Embedder:
         if (model, url) == (self._model, self._url):
@@ -108,4 +117,5 @@ def _fetch(model: str) -> ModelFolder:
 def _load(folder: ModelFolder) -> _Embed:
     from recalld.embedding.onnx_model import OnnxModel
 
-    return OnnxModel(folder).embed
+    model = OnnxModel(folder)
+    return lambda texts, _: model.embed(texts)

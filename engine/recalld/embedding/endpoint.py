@@ -8,6 +8,7 @@ import httpx
 import numpy as np
 
 from recalld.embedding.parts import BLANK, group_by_text, normalize, windows
+from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, UnavailableError
 from recalld.model.vectors import Vectors
 
@@ -17,7 +18,7 @@ _PART_BYTES = 1000
 # OpenAI takes 2,048 inputs and 300,000 tokens a request. Far fewer lets a CPU answer in time.
 _PARTS_PER_REQUEST = 32
 
-_TIMEOUT = httpx.Timeout(30, connect=5)
+_SILENCE_SECONDS, _CONNECT_SECONDS = 30.0, 5.0
 _RETRY_PAUSES_SECONDS = (0.25, 1, 4)
 _LONGEST_PAUSE_SECONDS = 20
 _QUOTED_CHARACTERS = 300
@@ -30,18 +31,16 @@ class Endpoint:
         key = _checked_key(api_key)
         self._secrets = [s for s in (key, self._url.password, self._url.query.decode()) if s]
         self._subject = f'model "{model}" at {self._url.copy_with(userinfo=b"", query=None)}'
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {key}"} if key else None, timeout=_TIMEOUT
-        )
+        self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else None)
         weakref.finalize(self, self._client.close)
 
-    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+    def embed(self, texts: Sequence[str], deadline: Deadline) -> list[Vectors]:
         split = [_split(text) for text in texts]
         parts = [part for text_parts in split for part in text_parts]
         batches: list[Vectors] = []
         for start in range(0, len(parts), _PARTS_PER_REQUEST):
             batch = parts[start : start + _PARTS_PER_REQUEST]
-            reply = self._post(batch)
+            reply = self._post(batch, deadline)
             try:
                 batches.append(_read_vectors(reply, len(batch)))
                 if batches[-1].shape[1] != batches[0].shape[1]:
@@ -53,13 +52,16 @@ class Endpoint:
                 ) from None
         return group_by_text(np.concatenate(batches), map(len, split))
 
-    def _post(self, parts: list[str]) -> httpx.Response:
+    def _post(self, parts: list[str], deadline: Deadline) -> httpx.Response:
         # httpx's own retries cover only connecting, and turn its proxy settings off.
         body = {"model": self._model, "input": parts, "encoding_format": "float"}
-        pauses = iter(_RETRY_PAUSES_SECONDS)
+        tries, pauses = 0, iter(_RETRY_PAUSES_SECONDS)
         while True:
+            deadline.check()
+            tries, silence = tries + 1, min(_SILENCE_SECONDS, deadline.left())
+            timeout = httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS))
             try:
-                reply = self._client.post(self._url, json=body)
+                reply = self._client.post(self._url, json=body, timeout=timeout)
             except httpx.RequestError as error:
                 cause, asked_pause = self._quote(f"{type(error).__name__}: {error}"), 0
             else:
@@ -68,13 +70,15 @@ class Endpoint:
                 if not (reply.is_server_error or reply.status_code in (408, 429)):
                     raise self._refusal(reply)
                 cause, asked_pause = self._describe(reply), _retry_after(reply)
-            pause = next(pauses, None)
-            if pause is None:
+            if (pause := next(pauses, None)) is not None:
+                pause = min(max(pause, asked_pause), _LONGEST_PAUSE_SECONDS)
+            if pause is None or pause >= deadline.left():
+                times = "once" if tries == 1 else f"{tries} times"
                 raise UnavailableError(
-                    f"{self._subject} failed {len(_RETRY_PAUSES_SECONDS) + 1} times ({cause}). "
+                    f"{self._subject} failed {times} ({cause}). "
                     "Check that the endpoint is up, and try again."
                 )
-            sleep(min(max(pause, asked_pause), _LONGEST_PAUSE_SECONDS))
+            sleep(pause)
 
     def _refusal(self, reply: httpx.Response) -> InvalidArgumentError:
         if reply.status_code in (401, 403):

@@ -99,9 +99,16 @@ class Deadline:
     def after(cls, seconds: float | None) -> "Deadline":
         return cls() if seconds is None else cls(time.monotonic() + seconds)
 
+    def left(self) -> float:
+        return max(self.at - time.monotonic(), 0.0)
+
     def remaining(self) -> float | None:
-        return None if self.at == float("inf") else max(self.at - time.monotonic(), 0.0)
+        """As timeouts take it."""
+        return None if self.at == float("inf") else self.left()
 
     def check(self) -> None:
         if time.monotonic() >= self.at:
             raise DeadlineExceededError("the deadline passed before the call was done.")
+
+
+NO_DEADLINE = Deadline()

@@ -42,7 +42,7 @@ def take_in(
             _naming_rows(complete, memories, rows)
             for memory in memories if state.agents_off or state.tasks_off else ():
                 switches.check_on(state, memory.agent, memory.task)
-            used = space.embed_missing(team, memories)
+            used = space.embed_missing(team, memories, deadline)
             embedder = embedder or used  # The first: if the team has switched since, it is refused.
             expected.dimension = expected.dimension or dimension_of(memories[0])
             _naming_rows(partial(_check_dimensions, expected), memories, rows)

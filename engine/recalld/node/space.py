@@ -1,7 +1,7 @@
 """Keeping each team's vectors in one space: one dimension, and one model."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from recalld.embedding import Embedder
 from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.change import fingerprint
+from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError, ModelChangedError
 from recalld.model.vectors import FLOAT, Vectors, parse_vectors, unit
 from recalld.node.team import Team
@@ -19,6 +20,7 @@ from recalld.v1.storage_pb2 import OtherSpace, TeamState
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Embed = Callable[[Sequence[str]], list[Vectors]]
 
 _SAMPLE = 64
 _WITNESSES = 5
@@ -62,21 +64,28 @@ class Space:
         return self._chosen[choice]
 
     def embed_query(
-        self, team: Team, state: TeamState, text: str, scope: Scope, share: Share | None
+        self,
+        team: Team,
+        state: TeamState,
+        text: str,
+        scope: Scope,
+        share: Share | None,
+        deadline: Deadline,
     ) -> Vectors:
         """Without a share of the cache, it neither reads nor fills any."""
-        embedder = self._checked(team, state)
+        embed = partial(self.embedder_of(state).embed_queries, deadline=deadline)
+        embedder = self._checked(team, state, embed)
         if share is None:
-            return self._embed_query(embedder, text)
+            return self._embed_query(embed, text)
         # By user, or the time of an answer would tell what another user has asked.
         key = fingerprint(embedder.name, scope.user, "*" * scope.all_users, text)
-        raw = team.cache.embedding(share, key, lambda: self._embed_query(embedder, text).tobytes())
+        raw = team.cache.embedding(share, key, lambda: self._embed_query(embed, text).tobytes())
         return np.frombuffer(raw, FLOAT)
 
     def embed_for(self, view: View, text: str) -> Vectors:
         """A query's vector in any view's space, with no cache."""
-        self._check_model(view, view.state, embedder := self.embedder_of(view.state))
-        return self._embed_query(embedder, text)
+        self._check_model(view, view.state, embed := self.embedder_of(view.state).embed)
+        return self._embed_query(embed, text)
 
     def load_model(self, team: Team) -> None:
         """If the team's queries will need it."""
@@ -84,12 +93,16 @@ class Space:
         if state.model == (embedder := self.embedder_of(state)).name:
             embedder.embed(["ready"])
 
-    def embed_missing(self, team: Team, memories: Sequence[Memory]) -> Embedder | None:
+    def embed_missing(
+        self, team: Team, memories: Sequence[Memory], deadline: Deadline
+    ) -> Embedder | None:
         """Give a vector to each memory that has none. If any had none, return what made them."""
         if not (bare := [memory for memory in memories if not memory.vector]):
             return None
-        embedder = self._checked(team, team.index.view.state)
-        for memory, vectors in zip(bare, embedder.embed([m.text for m in bare]), strict=True):
+        state = team.index.view.state
+        embed = partial(self.embedder_of(state).embed, deadline=deadline)
+        embedder = self._checked(team, state, embed)
+        for memory, vectors in zip(bare, embed([m.text for m in bare]), strict=True):
             memory.vector, memory.parts = vectors.tobytes(), len(vectors)
         return embedder
 
@@ -101,28 +114,28 @@ class Space:
             state.dimension = dimension
             state.model = used.name if used else ""
         elif used:
-            self._check_model(view, state, used)
+            self._check_model(view, state, used.embed)
         check_dimension(state, dimension)
 
-    def _embed_query(self, embedder: Embedder, text: str) -> Vectors:
-        (parts,) = embedder.embed([text])
+    def _embed_query(self, embed: Embed, text: str) -> Vectors:
+        (parts,) = embed([text])
         vector: Vectors = parts.mean(axis=0, dtype=FLOAT)
         return vector
 
-    def _checked(self, team: Team, state: TeamState) -> Embedder:
+    def _checked(self, team: Team, state: TeamState, embed: Embed) -> Embedder:
         embedder = self.embedder_of(state)
         if state.model != embedder.name:
-            team.read(lambda view: self._check_model(view, state, embedder))
+            team.read(lambda view: self._check_model(view, state, embed))
         return embedder
 
-    def _check_model(self, view: View, state: TeamState, embedder: Embedder) -> None:
-        pairing = state.uid, state.side, (ours := embedder.name)
+    def _check_model(self, view: View, state: TeamState, embed: Embed) -> None:
+        pairing = state.uid, state.side, (ours := self.embedder_of(state).name)
         if not state.dimension or state.model == ours or pairing in self._vouched:
             return
         if view.state.side != state.side:
             raise ModelChangedError(f'team "{state.name}" has switched to another model.')
         # The same model goes by many names: a hub's, a folder's, an endpoint's, or none at all.
-        if self._reproduces(view, embedder):
+        if self._reproduces(view, embed):
             self._vouched.add(pairing)
         elif state.model:
             raise ConflictError(
@@ -136,7 +149,7 @@ class Space:
                 'mode="keyword".'
             )
 
-    def _reproduces(self, view: View, embedder: Embedder) -> bool:
+    def _reproduces(self, view: View, embed: Embed) -> bool:
         """Whether the embedder gives some stored texts the vectors that are stored with them."""
         sample = view.ledger.versions(view.serials(programs.EVERYTHING, limit=_SAMPLE).tolist())
         witnesses = [version for version in sample if version.memory.text.strip()]
@@ -145,7 +158,7 @@ class Space:
         for _, memory, raw in witnesses:
             stored, (made,) = (
                 parse_vectors(raw, view.state.dimension),
-                embedder.embed([memory.text]),
+                embed([memory.text]),
             )
             if made.shape[1] == stored.shape[1]:
                 agreed += int(unit(made[0]) @ unit(stored[0]) > _SAME_MODEL)

@@ -100,6 +100,13 @@ def plan_for(
     )
 
 
+def by_keywords_instead(request: RecallRequest, present: int, share: Share) -> Plan:
+    """For a text that could not be embedded."""
+    (changed := RecallRequest()).CopyFrom(request)
+    changed.mode = KEYWORD
+    return plan_for(changed, present, share)
+
+
 def by_then(past: Past) -> programs.Program:
     """The rows that had been written, and observed, at those times."""
     return programs.all_of(

@@ -8,7 +8,7 @@ from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.clock import Deadline
 from recalld.model.crew import share_out
-from recalld.model.errors import InvalidArgumentError, ModelChangedError
+from recalld.model.errors import InvalidArgumentError, ModelChangedError, UnavailableError
 from recalld.node.node import Node
 from recalld.node.space import across_a_switch, check_dimension
 from recalld.node.team import Team
@@ -16,7 +16,7 @@ from recalld.recall import traces
 from recalld.recall import why_not as stages
 from recalld.recall.answer import answer, search
 from recalld.recall.notes import annotate
-from recalld.recall.plan import KEYWORD, Plan, plan_for
+from recalld.recall.plan import KEYWORD, Plan, by_keywords_instead, plan_for
 from recalld.recall.standing import working_set
 from recalld.service.reads import owner
 from recalld.storage.ledger import MissingVersionError
@@ -29,7 +29,7 @@ _SEARCHED_AT_ONCE = 64
 class _Recall:
     """In three steps, so that a batch can run the middle one on several cores."""
 
-    __slots__ = ("_clock", "_node", "_off", "_plan", "_request", "_searched", "_team")
+    __slots__ = ("_clock", "_fallback", "_node", "_off", "_plan", "_request", "_searched", "_team")
 
     def __init__(self, node: Node, request: pb.RecallRequest) -> None:
         node.recalls += 1
@@ -40,11 +40,16 @@ class _Recall:
             state = team.index.view.state
             self._off = is_off(state, agent, request.scope.task)
             team = None if self._off or not state.dimension else team
-        self._team = team
+        self._team, self._fallback = team, ""
 
     def search(self, deadline: Deadline) -> None:
         if team := self._team:
-            self._plan = with_vector(self._node, team, self._plan, self._request.scope, deadline)
+            request, plan = self._request, self._plan
+            try:
+                self._plan = with_vector(self._node, team, plan, request.scope, deadline)
+            except UnavailableError as error:
+                self._plan = by_keywords_instead(request, self._clock, plan.share)
+                self._fallback = str(error)
             self._searched = team.read(self._search)
 
     def respond(self) -> pb.RecallResponse:
@@ -56,6 +61,8 @@ class _Recall:
         except MissingVersionError:  # A forget came between.
             response, found = team.read(lambda view: answer(plan, request, *self._search(view)))
         response.trace_id = team.traces.note(request, found, len(response.hits), self._clock)
+        if self._fallback:
+            response.fallback = self._fallback
         return response
 
     def _search(self, view: View) -> tuple[View, Records, int]:
@@ -134,7 +141,7 @@ def with_vector(node: Node, team: Team, plan: Plan, scope: pb.Scope, deadline: D
         return plan
     share = plan.share if plan.reuses else None
     state = team.index.view.state
-    vector = node.space.embed_query(team, state, plan.text, scope, share)
+    vector = node.space.embed_query(team, state, plan.text, scope, share, deadline)
     plan = plan._replace(vector=vector, side=state.side)
     deadline.check()
     return plan

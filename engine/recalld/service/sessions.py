@@ -39,7 +39,7 @@ def close_session(node: Node, request: pb.CloseSessionRequest, deadline: Deadlin
     if summary := sessions.summary_memory(user, id, outcome, request.summary):
         summary.vector, summary.id = request.vector, os.urandom(12).hex()
         complete([summary])
-        embedder = node.space.embed_missing(team, [summary])
+        embedder = node.space.embed_missing(team, [summary], deadline)
 
     def rule(draft: Draft) -> None:
         if summary:

@@ -27,7 +27,7 @@ def remember(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.
     if if_version is not None and not (memory.id or memory.key):
         raise InvalidArgumentError("if_version needs the id or the key that it is about.")
     team = node.team(request.team)
-    embedder = node.space.embed_missing(team, [memory])
+    embedder = node.space.embed_missing(team, [memory], deadline)
 
     def has_recalled(held: Held) -> bool:
         return history.is_among(team.index.view.ledger, held, team.traces.shown_to(memory.agent))
@@ -48,7 +48,7 @@ def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.R
     checked = copy_of(given)
     complete([checked])
     team = node.team(request.team)
-    embedder = node.space.embed_missing(team, [checked])
+    embedder = node.space.embed_missing(team, [checked], deadline)
     given.vector, given.parts = checked.vector, checked.parts
 
     def rule(draft: Draft) -> Outcome:

@@ -106,14 +106,16 @@ class Explanation(_message.Message):
     def __init__(self, relevance: _Optional[float] = ..., freshness: _Optional[float] = ..., trust: _Optional[float] = ..., cosine: _Optional[float] = ..., keywords: _Optional[float] = ..., lift: _Optional[float] = ..., identifiers: _Optional[int] = ...) -> None: ...
 
 class RecallResponse(_message.Message):
-    __slots__ = ("hits", "trace_id", "off")
+    __slots__ = ("hits", "trace_id", "off", "fallback")
     HITS_FIELD_NUMBER: _ClassVar[int]
     TRACE_ID_FIELD_NUMBER: _ClassVar[int]
     OFF_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
     trace_id: str
     off: bool
-    def __init__(self, hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., trace_id: _Optional[str] = ..., off: _Optional[bool] = ...) -> None: ...
+    fallback: str
+    def __init__(self, hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., trace_id: _Optional[str] = ..., off: _Optional[bool] = ..., fallback: _Optional[str] = ...) -> None: ...
 
 class RecallBatchRequest(_message.Message):
     __slots__ = ("requests",)
