@@ -143,7 +143,9 @@ def test_the_standing_part_comes_when_the_embedder_is_down(store, serve_http):
     store.reopen(embed_url=serve_http(Garbled))
     pack = store.team.context("Can I deploy?")
     assert (ids(pack.standing), [failure.part for failure in pack.failures]) == (["rule"], ["hits"])
-    assert pack.text.splitlines()[1] == "Incomplete: related memories failed to load."
+    assert (
+        pack.text.splitlines()[1] == "Incomplete: related memories were sought by keywords alone."
+    )
 
 
 def test_corruption_is_raised_and_not_reported_as_a_missing_part(team):

@@ -10,7 +10,7 @@ import typer
 
 from recalld.cli.groups import with_option_groups
 from recalld.cli.options import Asker
-from recalld.cli.output import SWITCHED_OFF, AsJson, note, print_result
+from recalld.cli.output import FELL_BACK, SWITCHED_OFF, AsJson, note, print_result
 from recalld.cli.store import Embedding, TeamInStore
 from recalld.cli.values import (
     name_option,
@@ -97,4 +97,7 @@ def _diagnostic(pack: ContextPack) -> Iterator[str]:
     for (part, reason), total in totals.items():
         yield f"Left out of {part}: {total:,} ({reason})."
     for failure in pack.failures:
-        yield f"The {failure.part} failed to load: {failure.message}"
+        if failure.message == pack.fallback:
+            yield FELL_BACK.format(pack.fallback)
+        else:
+            yield f"The {failure.part} failed to load: {failure.message}"

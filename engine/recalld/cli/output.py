@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+FELL_BACK = "The hits are by keywords alone: {}"
 SWITCHED_OFF = "Memory is switched off for this agent or task. See `recalld team switch`."
 
 # Control characters, which a terminal obeys; marks that reorder a line; halves of characters.

@@ -10,6 +10,7 @@ from recalld.cli.groups import with_option_groups
 from recalld.cli.listing import print_memories, print_memory
 from recalld.cli.options import Asker, Id, Scope, Users, WithVectors
 from recalld.cli.output import (
+    FELL_BACK,
     SWITCHED_OFF,
     AsJson,
     exit_missing,
@@ -111,7 +112,10 @@ def recall(
         options = search.options()
         hits = team.recall(search.text, explain=explain, with_vectors=with_vectors, **options)
     if as_json:
-        print_result([fields_of(hit) | {"trace_id": hits.trace_id} for hit in hits], [], as_json)
+        shared = {"trace_id": hits.trace_id, "fallback": hits.fallback}
+        print_result([fields_of(hit) | shared for hit in hits], [], as_json)
+    if hits.fallback:
+        note(FELL_BACK.format(hits.fallback))
     if hits.off:
         note(SWITCHED_OFF)
     elif not as_json:

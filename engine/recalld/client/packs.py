@@ -49,6 +49,8 @@ class ContextPack:
     trace_id: str
     off: bool
     """Memory is switched off for the agent or the task."""
+    fallback: str
+    """Empty, unless the hits are by keywords alone: then why the query could not be embedded."""
 
     @classmethod
     def of(cls, response: pb.ContextResponse) -> Self:

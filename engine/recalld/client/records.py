@@ -260,5 +260,10 @@ class Hits(list[Hit]):
         """Memory is switched off for the agent or the task."""
         return self._response.off
 
+    @property
+    def fallback(self) -> str:
+        """Empty, unless these are by keywords alone: then why the query could not be embedded."""
+        return self._response.fallback
+
 
 READERS.update({pb.Memory: Memory, pb.Hit: Hit})

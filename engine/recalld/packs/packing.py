@@ -34,6 +34,7 @@ def pack(candidates: pb.ContextCandidates, count: CountTokens) -> pb.ContextResp
         failures=candidates.failures,
         trace_id=candidates.trace_id,
         off=candidates.off,
+        fallback=candidates.fallback,
     )
     packed = []
     for position, (part, memory, hit) in enumerate(entries, len(preface)):
@@ -61,7 +62,8 @@ def _entries(candidates: pb.ContextCandidates) -> list[_Entry]:
 
 def _preface(candidates: pb.ContextCandidates) -> list[Line]:
     # A warning goes first: without it, a model takes what is missing for what is not known.
-    texts = [wording.failure_line(failure.part) for failure in candidates.failures]
+    fell_back = bool(candidates.fallback)
+    texts = [wording.failure_line(failure.part, fell_back) for failure in candidates.failures]
     if candidates.HasField("boot"):
         gap = micros(candidates.boot.gap) if candidates.boot.HasField("gap") else None
         texts.append(wording.calendar_line(micros(candidates.now), gap))

@@ -62,8 +62,10 @@ def calendar_line(now: int, gap: int | None) -> str:
     return f"Now: {_WEEKDAYS[moment.weekday()]} {moment:%Y-%m-%d %H:%M} UTC. {last}."
 
 
-def failure_line(part: str) -> str:
+def failure_line(part: str, fell_back: bool) -> str:
     """The cause stays out of the prompt: it may quote another server's reply."""
+    if part == HITS and fell_back:
+        return "Incomplete: related memories were sought by keywords alone."
     return f"Incomplete: {'related memories' if part == HITS else part} failed to load."
 
 

@@ -13,7 +13,7 @@ from recalld.model.memory import is_comparable
 from recalld.packs.packing import DEFAULT_MIN_RELEVANCE, omission
 from recalld.packs.wording import HITS
 from recalld.recall.notes import annotate
-from recalld.recall.plan import Plan
+from recalld.recall.plan import KEYWORD, Plan
 from recalld.recall.ranking import NOTHING_FOUND, ranking
 from recalld.recall.respond import respond
 from recalld.recall.standing import look_up
@@ -42,14 +42,15 @@ def recall_request(request: pb.ContextRequest) -> pb.RecallRequest:
 
 
 def gather(view: View, scope: programs.Program, plan: Plan) -> tuple[pb.ContextCandidates, Records]:
-    """`scope` is the reader's, with no filter. If the plan has no vector, there are no hits.
+    """`scope` is the reader's, with no filter. A plan that lacks its vector has no hits.
 
     Also returns the hits as they were found, and after them the candidates that were not used.
     """
     standing, omitted = look_up(view, scope)
     annotate(view, standing, plan.now, plan.present)
     candidates = pb.ContextCandidates(standing=standing, omitted=omitted)
-    return candidates, _add_hits(view, plan, candidates) if len(plan.vector) else NOTHING_FOUND
+    can_search = len(plan.vector) or plan.mode == KEYWORD
+    return candidates, _add_hits(view, plan, candidates) if can_search else NOTHING_FOUND
 
 
 def mark_tensions(candidates: pb.ContextCandidates) -> None:

@@ -14,7 +14,7 @@ from recalld.packs.tokens import estimate_tokens
 from recalld.packs.wording import HITS
 from recalld.recall import boot, traces
 from recalld.recall.context import gather, mark_tensions, recall_request
-from recalld.recall.plan import plan_for
+from recalld.recall.plan import by_keywords_instead, plan_for
 from recalld.service.recalls import fitting, with_vector
 from recalld.v1 import recalld_pb2 as pb
 from recalld_kernels.layout import Records
@@ -50,6 +50,8 @@ def gather_context(
             plan = with_vector(node, team, plan, recall.scope, deadline)
     except (UnavailableError, ConflictError) as error:  # Constraints need no model.
         candidates.failures.add(part=HITS, message=str(error))
+        if isinstance(error, UnavailableError):
+            plan, candidates.fallback = by_keywords_instead(recall, clock, share), str(error)
 
     def reader(view: View) -> tuple[pb.ContextCandidates, Records]:
         scope = programs.unexpired(programs.readable(request.user, False, request.task), clock)

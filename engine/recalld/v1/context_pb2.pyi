@@ -79,7 +79,7 @@ class Boot(_message.Message):
     def __init__(self, gap: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., handoff: _Optional[_Union[_memory_pb2.Memory, _Mapping]] = ..., handoff_stale: _Optional[bool] = ..., complete: _Optional[bool] = ..., contradicted: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ContextResponse(_message.Message):
-    __slots__ = ("text", "tokens", "standing", "hits", "omitted", "failures", "trace_id", "off", "boot")
+    __slots__ = ("text", "tokens", "standing", "hits", "omitted", "failures", "trace_id", "off", "boot", "fallback")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TOKENS_FIELD_NUMBER: _ClassVar[int]
     STANDING_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +89,7 @@ class ContextResponse(_message.Message):
     TRACE_ID_FIELD_NUMBER: _ClassVar[int]
     OFF_FIELD_NUMBER: _ClassVar[int]
     BOOT_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
     text: str
     tokens: int
     standing: _containers.RepeatedCompositeFieldContainer[_memory_pb2.Memory]
@@ -98,10 +99,11 @@ class ContextResponse(_message.Message):
     trace_id: str
     off: bool
     boot: Boot
-    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., standing: _Optional[_Iterable[_Union[_memory_pb2.Memory, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[_recall_pb2.Hit, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[Omission, _Mapping]]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., trace_id: _Optional[str] = ..., off: _Optional[bool] = ..., boot: _Optional[_Union[Boot, _Mapping]] = ...) -> None: ...
+    fallback: str
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[int] = ..., standing: _Optional[_Iterable[_Union[_memory_pb2.Memory, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[_recall_pb2.Hit, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[Omission, _Mapping]]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., trace_id: _Optional[str] = ..., off: _Optional[bool] = ..., boot: _Optional[_Union[Boot, _Mapping]] = ..., fallback: _Optional[str] = ...) -> None: ...
 
 class ContextCandidates(_message.Message):
-    __slots__ = ("standing", "hits", "omitted", "failures", "budget", "now", "trace_id", "off", "boot")
+    __slots__ = ("standing", "hits", "omitted", "failures", "budget", "now", "trace_id", "off", "boot", "fallback")
     STANDING_FIELD_NUMBER: _ClassVar[int]
     HITS_FIELD_NUMBER: _ClassVar[int]
     OMITTED_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +113,7 @@ class ContextCandidates(_message.Message):
     TRACE_ID_FIELD_NUMBER: _ClassVar[int]
     OFF_FIELD_NUMBER: _ClassVar[int]
     BOOT_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
     standing: _containers.RepeatedCompositeFieldContainer[_memory_pb2.Memory]
     hits: _containers.RepeatedCompositeFieldContainer[_recall_pb2.Hit]
     omitted: _containers.RepeatedCompositeFieldContainer[Omission]
@@ -120,4 +123,5 @@ class ContextCandidates(_message.Message):
     trace_id: str
     off: bool
     boot: Boot
-    def __init__(self, standing: _Optional[_Iterable[_Union[_memory_pb2.Memory, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[_recall_pb2.Hit, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[Omission, _Mapping]]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., budget: _Optional[int] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., trace_id: _Optional[str] = ..., off: _Optional[bool] = ..., boot: _Optional[_Union[Boot, _Mapping]] = ...) -> None: ...
+    fallback: str
+    def __init__(self, standing: _Optional[_Iterable[_Union[_memory_pb2.Memory, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[_recall_pb2.Hit, _Mapping]]] = ..., omitted: _Optional[_Iterable[_Union[Omission, _Mapping]]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., budget: _Optional[int] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., trace_id: _Optional[str] = ..., off: _Optional[bool] = ..., boot: _Optional[_Union[Boot, _Mapping]] = ..., fallback: _Optional[str] = ...) -> None: ...
