@@ -10,6 +10,7 @@ import typer
 
 from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load import commands as load_commands
+from recalld_bench.soak.command import soak
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Measure recalld on this machine.", no_args_is_help=True)
 app.add_typer(load_commands.app)
+app.command()(soak)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 GlossCount = Annotated[

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+from recalld_bench.soak.endpoint import mock_endpoint
+
 X = ("--vector", "[1, 0]")
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
@@ -45,3 +47,16 @@ def test_a_recall_is_found_again_by_its_trace(cli, team):
     assert cli("trace", id).status == 1
     id = cli(*recall, "--json").json[0]["trace_id"]
     assert cli("trace", id, "--all-users", "--json").json["vector"] == [1, 0]
+
+
+def test_a_fallback_to_keywords_is_noted(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("recalld.embedding.endpoint.sleep", lambda _: None)
+    with mock_endpoint() as endpoint:
+        at = ["--data", str(tmp_path), "--team", "t", *endpoint.options]
+        run("remember", "Staging runs Postgres", at=at)
+        endpoint.state = "failing"
+        for command in ("recall", "context"):
+            outcome = run(command, "postgres", at=at)
+            assert "Staging" in outcome.out
+            assert "by keywords alone" in outcome.err
+        assert "503" in run("recall", "postgres", "--json", at=at).json[0]["fallback"]

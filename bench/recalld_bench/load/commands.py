@@ -29,9 +29,9 @@ _MISSED, _FAILED = 1, 2
 def _option(
     parse: Callable[[str], float], metavar: str, help: str, least: float, most: float = math.inf
 ) -> Any:
-    def parser(typed: str) -> float:
+    def parser(text: str) -> float:
         try:
-            value = parse(typed)
+            value = parse(text)
         except ValueError as error:
             raise typer.BadParameter(str(error)) from None
         if not (least <= value <= most and math.isfinite(value)):
@@ -46,16 +46,16 @@ def _rate_option(help: str) -> Any:
     return _option(float, "N", help, least=1)
 
 
-def _time_option(help: str, least: float, most: float = math.inf) -> Any:
+def time_option(help: str, least: float, most: float = math.inf) -> Any:
     return _option(parse_duration, "TIME", help, least, most)
 
 
-def _typed(default: str) -> Any:
+def typed(default: str) -> Any:
     """A default as the user would type it: Typer shows it so, and parses it."""
     return default
 
 
-_FIRST_RATE, _DURATION, _WARM_UP, _TIMEOUT = map(_typed, ("200", "10s", "2s", "2s"))
+_FIRST_RATE, _DURATION, _WARM_UP, _TIMEOUT = map(typed, ("200", "10s", "2s", "2s"))
 _STREAMS = 32
 
 Workload = Annotated[
@@ -72,9 +72,9 @@ _SLO = typer.Option(
     metavar="OBJECTIVE",
     help="Such as p99=5ms, write.p99=20ms, recall=0.95 or failures=0.1%. Repeatable.",
 )
-Duration = Annotated[float, _time_option("How long a rate is measured.", 0.1)]
-WarmUp = Annotated[float, _time_option("Unmeasured traffic before that.", 0)]
-Timeout = Annotated[float, _time_option("For a request, from when it is due.", 0.001, 600)]
+Duration = Annotated[float, time_option("How long a rate is measured.", 0.1)]
+WarmUp = Annotated[float, time_option("Unmeasured traffic before that.", 0)]
+Timeout = Annotated[float, time_option("For a request, from when it is due.", 0.001, 600)]
 Streams = Annotated[int, typer.Option(min=1, metavar="N", help="The most requests in flight.")]
 Server = Annotated[
     str | None, typer.Option(metavar="HOST:PORT", help="A server to load. Default: start one.")
@@ -163,7 +163,7 @@ def capacity(
     workload: Workload = "team",
     objectives: Annotated[list[str], _SLO],
     start_rate: Annotated[float, _rate_option("The first rate to try.")] = _FIRST_RATE,
-    max_rate: Annotated[float, _rate_option("The highest rate to try.")] = _typed("50000"),
+    max_rate: Annotated[float, _rate_option("The highest rate to try.")] = typed("50000"),
     fleet_rate: Annotated[
         float | None, _rate_option("Size a fleet for this many requests a second.")
     ] = None,
@@ -174,7 +174,7 @@ def capacity(
         int | None,
         typer.Option(min=1, metavar="N", help="Memories in each. Default: the workload's."),
     ] = None,
-    node_ram: Annotated[float, _option(parse_bytes, "SIZE", "Of each node.", 1)] = _typed("16GB"),
+    node_ram: Annotated[float, _option(parse_bytes, "SIZE", "Of each node.", 1)] = typed("16GB"),
     duration: Duration = _DURATION,
     warm_up: WarmUp = _WARM_UP,
     timeout: Timeout = _TIMEOUT,
@@ -250,7 +250,7 @@ def compare(
     after: Annotated[Path, typer.Argument(metavar="AFTER", help="Another of the same command.")],
     tolerance: Annotated[
         float, _option(parse_share, "SHARE", "Smaller changes count as none.", 0)
-    ] = _typed("25%"),
+    ] = typed("25%"),
     as_json: AsJson = False,
 ) -> None:
     """Set two reports side by side. Exits with 1 if the second has regressed."""

@@ -2,10 +2,10 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from recalld.model.errors import UnavailableError
 
@@ -18,11 +18,19 @@ class Spawned(NamedTuple):
 
 
 @contextmanager
-def spawn(data: Path, *options: str) -> Iterator[Spawned]:
-    """Run `recalld serve` on a free loopback port until the block ends."""
+def spawn(
+    data: Path, *options: str, launcher: Sequence[str] = (), log: IO[bytes] | None = None
+) -> Iterator[Spawned]:
+    """Run `recalld serve` on a free loopback port until the block ends.
+
+    `launcher` is a command that ends by becoming the server.
+    """
     command = [sys.executable, "-P", "-m", "recalld", "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(
-        [*command, "--data", str(data), *options], stdout=subprocess.PIPE, text=True
+        [*launcher, *command, "--data", str(data), *options],
+        stdout=subprocess.PIPE,
+        stderr=log,
+        text=True,
     ) as process:
         try:
             line = process.stdout.readline() if process.stdout else ""

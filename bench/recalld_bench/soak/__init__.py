@@ -1,0 +1,1 @@
+"""`recalld bench soak`: faults, done to servers and folders of its own."""
