@@ -76,8 +76,10 @@ class Database:
         with self._write_lock:
             # After a write that was cut short the link is used again, which suits either fate.
             batch.put("default", witness.link_key(self._link + 1), b"")
-            if self._link > 1:
+            if self._link:
                 batch.delete("default", witness.link_key(self._link))
+            else:
+                batch.put("default", witness.link_key(0), b"")
             try:
                 self._db.write(batch.raw)
             except Exception as error:

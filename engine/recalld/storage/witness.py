@@ -1,9 +1,9 @@
 """Noticing that RocksDB has opened without some of its writes.
 
 It takes a log or a manifest that is cut short for one that a crash interrupted, and says nothing.
-So batches form a chain: each puts its own link and deletes the one before, bar the first. Batches
-that are lost from the middle leave a link too many, and those lost from the start leave no first
-one. For those lost from the end, a file beside the database holds the last durable link.
+So batches form a chain: each puts its own link and deletes the one before. The first also puts
+link 0, which stays. Batches that are lost from the middle leave a link too many, and those lost
+from the start leave no link 0. For those lost from the end, a file holds the last durable link.
 
     default   "W" link      nothing
     WITNESS                 link, then its checksum
@@ -30,7 +30,7 @@ def last_link(folder: Path, stored: Iterable[bytes]) -> int:
     """Given the keys under LINKS, without it. 0 if there are none. Raises if writes are missing."""
     links = [int.from_bytes(key) for key in stored]
     last, durable = max(links, default=0), _read(folder / _FILE)
-    if links and links != sorted({1, last}):
+    if links and links != [0, last]:
         raise CorruptionError(
             f'the database in "{folder}" is damaged: some of its earlier writes are missing. '
             "Restore it from a backup."
