@@ -10,7 +10,8 @@ def test_a_written_team_is_listed_and_shown(run, cli, address, team):
     assert team.name in run("team", "list", "--server", address).out.splitlines()
     stats = cli("team", "show", "--json").json
     assert (stats["memories"], stats["dimension"]) == (1, 3)
-    assert run("team", "show", team.name, "--server", address, "--json").json == stats
+    again = run("team", "show", team.name, "--server", address, "--json").json
+    assert again | {"caches": stats["caches"]} == stats
 
 
 @pytest.mark.parametrize(("answer", "left"), [(b"y\n", 0), (b"n\n", 1), (b"\n", 1), (b"", 1)])
@@ -36,7 +37,7 @@ def test_a_missing_team_is_status_1(run, address):
 
 
 def test_configure_changes_only_what_it_is_given(cli, team):
-    assert "stale_after    36.5d\n" in cli("team", "configure", "--stale-after", "36.5d").out
+    assert "36.5d" in cli("team", "configure", "--stale-after", "36.5d").out.split()
     options = ["--shards", 2, "--memory-budget", 4096, "--language", "german"]
     stats = cli("team", "configure", *options, "--json").json
     settings = [stats[name] for name in ("shards", "memory_budget", "language", "stale_after")]

@@ -51,7 +51,7 @@ def test_the_log_keeps_only_the_latest_traces_across_restarts(store):
 
 
 def test_a_recall_does_not_write_its_trace_but_the_background_does(store, monkeypatch):
-    monkeypatch.setattr("recalld.node.node._TRACE_DELAY", 0.01)
+    monkeypatch.setattr("recalld.node.node._HOUSEKEEPING", 0.01)
     store.reopen()
     say(store.team, "a fact")
     with spying_on(Ledger, "write_traces") as written:

@@ -13,6 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 import recalld
+from recalld import service
 from recalld_bench.cli import app
 from recalld_bench.load import studies
 from recalld_bench.load.findings import read_report
@@ -102,9 +103,9 @@ def test_a_server_that_refuses_or_stalls_has_every_request_counted(testbed, serv
         raise recalld.ConflictError("not today")
 
     with testbed(writes=0) as bed:
-        monkeypatch.setattr(server.service, "Recall", refuse)
+        monkeypatch.setitem(service._CALLS, "Recall", refuse)
         refused = bed.trial(PACE)
-        monkeypatch.setattr(server.service, "Recall", lambda *_: refuse(released.wait(PATIENCE)))
+        monkeypatch.setitem(service._CALLS, "Recall", lambda *_: refuse(released.wait(PATIENCE)))
         stalled = bed.trial(replace(PACE, timeout=0.05))
         released.set()
     assert (refused.errors, refused.reads) == ({"FAILED_PRECONDITION: not today": 40}, None)
@@ -115,7 +116,7 @@ def test_teams_are_removed_when_the_load_fails(bench, server, monkeypatch):
     def refuse(*_):
         raise recalld.ConflictError("not today")
 
-    monkeypatch.setattr(server.service, "Optimize", refuse)
+    monkeypatch.setitem(service._CALLS, "Optimize", refuse)
     assert str(bench("load").exception) == "not today"
 
 
@@ -128,7 +129,7 @@ def test_teams_are_removed_when_a_signal_comes_during_a_write(
     reached, signalled, original = (
         threading.Event(),
         threading.Event(),
-        getattr(server.service, call),
+        service._CALLS[call],
     )
 
     def held_up(*arguments):
@@ -136,7 +137,7 @@ def test_teams_are_removed_when_a_signal_comes_during_a_write(
         signalled.wait(PATIENCE)
         return original(*arguments)
 
-    monkeypatch.setattr(server.service, call, held_up)
+    monkeypatch.setitem(service._CALLS, call, held_up)
     # A shell's background job ignores Ctrl-C, and its children would inherit that.
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
