@@ -1,1 +1,1 @@
-"""Reading texts: their words, and the dates that a query names."""
+"""Reading texts: their words, the dates that a query names, and which repeat others."""
