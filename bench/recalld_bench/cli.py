@@ -189,6 +189,35 @@ def tension(
             tension.print_tension(Console(highlight=False), result)
 
 
+@app.command()
+def dedupe(
+    pairs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labelled pairs, as for `bench tension`.")
+    ] = None,
+    reads: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A text file, a folder or a SWE-agent run. Repeatable."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the re-reads that merge as near-duplicates, and the different texts that do."""
+    from rich.console import Console
+
+    from recalld_bench import dedupe
+
+    if not (pairs or reads):
+        raise typer.BadParameter("give --pairs, --reads or both")
+    try:
+        result = dedupe.run_dedupe(pairs, reads or [])
+    except BadFileError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(2) from error
+    if as_json:
+        typer.echo(dedupe.as_json(result))
+    else:
+        dedupe.print_dedupe(Console(highlight=False), result)
+
+
 @contextmanager
 def _scratch_store() -> Iterator["Client"]:
     import recalld
