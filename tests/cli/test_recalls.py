@@ -50,7 +50,7 @@ def test_a_recall_is_found_again_by_its_trace(cli, team):
 
 
 def test_a_fallback_to_keywords_is_noted(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("recalld.embedding.endpoint.sleep", lambda _: None)
+    monkeypatch.setattr("recalld.embedding.route.sleep", lambda _: None)
     with mock_endpoint() as endpoint:
         at = ["--data", str(tmp_path), "--team", "t", *endpoint.options]
         run("remember", "Staging runs Postgres", at=at)

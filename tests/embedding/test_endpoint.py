@@ -27,7 +27,7 @@ def reply_of(*vectors):
 def endpoint(serve_http, monkeypatch):
     """A loopback endpoint that plays its `script`, then answers well but in reverse order."""
     state = SimpleNamespace(script=[], requests=[], pauses=[])
-    monkeypatch.setattr("recalld.embedding.endpoint.sleep", state.pauses.append)
+    monkeypatch.setattr("recalld.embedding.route.sleep", state.pauses.append)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

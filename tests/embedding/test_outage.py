@@ -15,7 +15,7 @@ from tests.harness import PATIENCE
 
 @pytest.fixture
 def endpoint(monkeypatch):
-    monkeypatch.setattr("recalld.embedding.endpoint.sleep", lambda _: None)
+    monkeypatch.setattr("recalld.embedding.route.sleep", lambda _: None)
     monkeypatch.setattr(outage, "_PROBE_EVERY", 3600)
     with mock_endpoint() as endpoint:
         yield endpoint

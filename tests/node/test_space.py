@@ -10,7 +10,7 @@ from tests.endpoint import Endpoint, embedding
 @pytest.fixture
 def team_with(store, serve_http, monkeypatch):
     """The same team each time, in a store that is opened anew with the named model."""
-    monkeypatch.setattr("recalld.embedding.endpoint.sleep", lambda _: None)
+    monkeypatch.setattr("recalld.embedding.route.sleep", lambda _: None)
     url = serve_http(Endpoint)
 
     def reopen(model):

@@ -21,7 +21,7 @@ LONG = "long " * 500
 
 @pytest.fixture
 def url(store, serve_http, monkeypatch):
-    monkeypatch.setattr("recalld.embedding.endpoint.sleep", lambda _: None)
+    monkeypatch.setattr("recalld.embedding.route.sleep", lambda _: None)
     monkeypatch.setattr(worker, "_PAUSE_AFTER_FAILURE", 0.01)
     store.reopen(model="old", embed_url=(url := serve_http(Endpoint)))
     store.team.load({"id": TEXTS, "text": TEXTS})
