@@ -23,6 +23,9 @@ app.add_typer(load_commands.app)
 app.command()(soak)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+StoreRange = Annotated[
+    str, typer.Option(metavar="A:B", help="Only each file's stores from A up to B, from 0.")
+]
 GlossCount = Annotated[
     int, typer.Option(min=2_000, max=100_000, help="How many WordNet glosses to store.")
 ]
@@ -116,9 +119,7 @@ def quality(
         int | None,
         typer.Option("--k", min=1, max=100, help="How many to score: 10 memories or 5 sessions."),
     ] = None,
-    stores: Annotated[
-        str, typer.Option(metavar="A:B", help="Only each file's stores from A up to B, from 0.")
-    ] = ":",
+    stores: StoreRange = ":",
     as_json: AsJson = False,
 ) -> None:
     """Score recall on labelled questions: hybrid beside semantic and keyword.
@@ -139,9 +140,7 @@ def quality(
     from recalld_bench.labelled import read_stores
     from recalld_bench.quality import run_quality
 
-    if not (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?", stores)):
-        raise typer.BadParameter("give a slice, such as 0:50 or 50:", param_hint="--stores")
-    chosen = slice(*(bound and int(bound) for bound in bounds.groups()))
+    chosen = _slice(stores)
     try:
         # Every file is checked before the first is embedded, which can take an hour.
         sets = {str(path): read_stores(path, chosen) for path in files}
@@ -216,6 +215,34 @@ def dedupe(
         typer.echo(dedupe.as_json(result))
     else:
         dedupe.print_dedupe(Console(highlight=False), result)
+
+
+@app.command()
+def distil(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A labelled set, as for quality.")],
+    stores: StoreRange = ":",
+    as_json: AsJson = False,
+) -> None:
+    """Score what each session's digest keeps, beside truncation to the same size."""
+    from rich.console import Console
+
+    from recalld_bench import distil
+
+    try:
+        result = distil.run_distil(file, _slice(stores))
+    except BadFileError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(2) from error
+    if as_json:
+        typer.echo(distil.as_json(result))
+    else:
+        distil.print_distil(Console(highlight=False), result)
+
+
+def _slice(stores: str) -> slice:
+    if not (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?", stores)):
+        raise typer.BadParameter("give a slice, such as 0:50 or 50:", param_hint="--stores")
+    return slice(*(bound and int(bound) for bound in bounds.groups()))
 
 
 @contextmanager

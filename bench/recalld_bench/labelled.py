@@ -30,6 +30,7 @@ class Question:
     evidence: frozenset[str]
     asked_at: datetime | None
     category: str
+    answer: str
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _store(line: bytes, place: str) -> LabelledStore:
     labels, questions = {memory.label for memory in memories}, []
     for each in record.records("questions"):
         questions.append(_question(each, unit, labels))
-        ignored |= each.unread() - {"answer"}
+        ignored |= each.unread()
     return LabelledStore(place, unit, memories, questions, ignored | record.unread() - {"name"})
 
 
@@ -107,7 +108,7 @@ def _question(record: "_Record", unit: str, labels: set[str]) -> Question:
     if unknown := sorted(evidence - labels):
         raise record.fault(f'the evidence "{unknown[0]}" names no {unit} of this store.')
     category = record.name("category", required=False)
-    return Question(text, evidence, record.time("asked_at"), category)
+    return Question(text, evidence, record.time("asked_at"), category, record.wording("answer"))
 
 
 class _Record:
@@ -132,6 +133,11 @@ class _Record:
     def name(self, field: str, *, required: bool = True) -> str:
         value = self._get(field, required=required)
         return "" if value is None else self._name(field, value)
+
+    def wording(self, field: str) -> str:
+        """An optional text or number. Sets give answers in other shapes too, which are no fault."""
+        value = self._get(field, required=False)
+        return str(value) if type(value) in (str, int, float) else ""
 
     def names(self, field: str) -> frozenset[str]:
         return frozenset(self._name(field, value) for value in self._list(field))
