@@ -9,7 +9,17 @@ from recalld import aio
 from recalld.client.blocking import Client, Team
 from recalld.client.grpc_blocking import GrpcTransport
 from recalld.client.packs import BootPack, ContextPack, Failure, Omission
-from recalld.client.records import Decay, Diversity, Explanation, Hit, Hits, Memory, Verify, Written
+from recalld.client.records import (
+    Decay,
+    Diversity,
+    Explanation,
+    Hit,
+    Hits,
+    Memory,
+    Move,
+    Verify,
+    Written,
+)
 from recalld.client.reports import (
     Audit,
     Backup,
@@ -35,6 +45,7 @@ from recalld.client.results import (
     Verdict,
     Weights,
 )
+from recalld.client.upkeep import Compaction, Finding, Policy, Step, Usage
 from recalld.embedding import DEFAULT_MODEL, open_embedder
 from recalld.model.budgets import Budgets
 from recalld.model.clock import clock_from
@@ -56,6 +67,7 @@ __all__ = [
     "CacheStats",
     "Client",
     "ClockJump",
+    "Compaction",
     "ConflictError",
     "ContextPack",
     "CorruptionError",
@@ -66,14 +78,17 @@ __all__ = [
     "Diversity",
     "Explanation",
     "Failure",
+    "Finding",
     "Ground",
     "Health",
     "Hit",
     "Hits",
     "InvalidArgumentError",
     "Memory",
+    "Move",
     "Moved",
     "Omission",
+    "Policy",
     "Provenance",
     "RecalldError",
     "Receipt",
@@ -82,11 +97,13 @@ __all__ = [
     "Restored",
     "Ruling",
     "Session",
+    "Step",
     "Summary",
     "Team",
     "TeamStats",
     "Trace",
     "UnavailableError",
+    "Usage",
     "Verdict",
     "Verify",
     "Weights",
@@ -111,14 +128,21 @@ def open(
     embed_url: str | None = None,
     embed_api_key: str | None = None,
     budgets: Budgets | None = None,
+    llm_url: str | None = None,
+    llm_model: str | None = None,
+    llm_api_key: str | None = None,
 ) -> Client:
     """The store in a folder, in this process. The folder is made if it is missing."""
     # A program that only connects must not pay for Numba and FAISS.
     from recalld.client.embedded import EmbeddedTransport
+    from recalld.distilling.chat import open_chat
     from recalld.service import Service
 
     embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
-    return Client(EmbeddedTransport(Service(Path(path), embedder, clock_from(clock), budgets)))
+    chat = open_chat(llm_model, llm_url, llm_api_key)
+    service = Service(Path(path), embedder, clock_from(clock), budgets)
+    service.node.chat = chat
+    return Client(EmbeddedTransport(service))
 
 
 def restore(

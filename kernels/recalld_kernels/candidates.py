@@ -189,6 +189,6 @@ def describe(
             entry.cosine, entry.error = _cosine(query, segment, number)
         row = segment.rows[number]
         entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
-        entry.row, entry.part = number, row.part
+        entry.row, entry.part, entry.ordinal = number, row.part, row.ordinal
         entry.weight = weight(decays, now, row)
     return found, sessions

@@ -22,6 +22,7 @@ FOUND = np.dtype(
         ("error", np.float64),  # The standard deviation of the cosine.
         ("scan_error", np.float64),  # That of its estimate from the signs alone.
         ("observed", np.int64),
+        ("ordinal", np.int64),
         ("digest", np.uint64),
         ("part", np.int64),
         ("segment", np.int64),

@@ -148,6 +148,7 @@ def _refine_row(shortlist: Shortlist, query: Query, segment: Columns, pending: A
     if entry.cosine + doubt < query.least_cosine or not _may_place(shortlist, entry):
         return
     entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
+    entry.ordinal = row.ordinal
     entry.scan_error = pending.slack / query.optimism + 1e-6
     entry.segment, entry.row, entry.part = tally.segment, pending.row, row.part
     least = merit(entry.cosine - doubt, entry.weight)

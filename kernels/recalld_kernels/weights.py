@@ -9,8 +9,10 @@ from recalld_kernels.jit import inline, reads
 from recalld_kernels.layout import FULL_TRUST, TIMELESS, Reals
 
 # [shelf, half-lives a microsecond or floor]. The row for TIMELESS bounds the others instead:
-# their slowest rate and their highest floor.
+# their slowest rate and their highest floor. Any rows from SHELVES on are [ordinal, factor of at
+# most 1], by rising ordinal, for memories that weigh less in this search.
 DECAYS = reads(np.float64, 2)
+SHELVES = 8
 
 OVERDUE = 0.7  # What is left of the trust of a claim that is due for a check.
 
@@ -24,10 +26,20 @@ def _freshness(floor: float, remaining: float) -> float:
 
 
 @inline
+def _factor(decays: Reals, ordinal: int) -> float:
+    low, high = SHELVES, len(decays)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if decays[middle, 0] < ordinal else (low, middle)
+    return np.float64(decays[low, 1] if low < len(decays) and decays[low, 0] == ordinal else 1.0)
+
+
+@inline
 def weight(decays: Reals, now: int, row: Any) -> float:
     """freshness x trust, where freshness = floor + (1 - floor) x 2^(-age / half-life)."""
     rate, floor = decays[row.shelf, 0], decays[row.shelf, 1]
     trust = row.trust / FULL_TRUST * (OVERDUE if 0 < row.due * 1_000_000 <= now else 1.0)
+    trust *= _factor(decays, row.ordinal)
     if row.shelf == TIMELESS or rate == 0.0 or row.observed >= now:
         return np.float64(trust)
     return np.float64(trust * _freshness(floor, math.exp2((row.observed - now) * rate)))

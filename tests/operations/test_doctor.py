@@ -34,7 +34,7 @@ def test_a_damaged_segment_is_built_again(store, team, while_closed):
 @pytest.mark.parametrize(
     ("family", "key", "told"),
     [
-        ("records", tables.number(1), "record 1 is missing"),
+        ("long_term", tables.number(1), "record 1 is missing"),
         ("vectors", tables.number(7), "record 7 has no whole vector"),
         ("default", tables.head_key("", "m5"), "record 6 belongs to no memory"),
         ("default", b"l" + tables.number(0), "does not match"),

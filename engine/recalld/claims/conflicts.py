@@ -7,7 +7,7 @@ from recalld.claims.draft import Claim, Draft, Held, copy_of
 from recalld.claims.weighing import CLOSE, margin
 from recalld.model import limits
 from recalld.model.clock import micros, set_micros
-from recalld.model.memory import LATE, OUTWEIGHED, WRONG, is_live
+from recalld.model.memory import ARCHIVE, LATE, OUTWEIGHED, WRONG, bring_home, is_live
 from recalld.v1.recalld_pb2 import Memory
 
 _MOST_RIVALS = 8  # The newest. Others are still in history.
@@ -77,6 +77,8 @@ def _lose(
     keep_open(
         draft, holder := copy_of(held.memory), others | ({serial: memory} if is_close else {})
     )
+    if holder.tier == ARCHIVE:  # Else neither claim could be recalled.
+        bring_home(holder)
     if holder != held.memory:
         held = draft.amend(held, holder)
     if serial in holder.notes.rival_serials:

@@ -123,10 +123,23 @@ class Draft:
         head = Head(head.serial, head.ordinal, memory.version, seen, claim.slot, claim.gist)
         return self._replace(held, head, memory, claim.vectors)
 
-    def amend(self, held: Held, memory: Memory) -> Held:
+    def amend(self, held: Held, memory: Memory, vectors: bytes = b"") -> Held:
         """Make a copy of the current version, with other notes, its current record."""
         set_micros(memory.notes.amended_at, self.now)
-        return self._replace(held, held.head, memory, self.vectors(held.head.serial))
+        return self._replace(held, held.head, memory, vectors or self.vectors(held.head.serial))
+
+    def rewrite(self, held: Held, memory: Memory, vectors: bytes = b"") -> Held:
+        """As `amend`, for a change that history need not keep. It gives a memory none."""
+        head, chronicle = held.head, tables.about(tables.CHRONICLE, memory)
+        if not head.is_first and self.get(chronicle + number(head.serial)):
+            return self.amend(held, memory, vectors)
+        self.change.shown.append(
+            version := self._store(memory, vectors or self.vectors(head.serial))
+        )
+        self.change.retired.append(head.serial)
+        self.change.deleted.append(head.serial)
+        self.put(held.key, (head := head._replace(serial=version.serial)).encode())
+        return Held(held.key, head, memory)
 
     def see_again(self, held: Held) -> Held:
         """Note that the current version still holds, so that what was observed earlier is late."""
@@ -162,12 +175,15 @@ class Draft:
         if head := self.head(key):
             self.move_head(key, memory.id, head, None)
             self.change.retired.append(head.serial)
-            if head.versions == 1 and head.serial == head.ordinal:
-                self.change.deleted.append(head.serial)
-            else:
-                serials = self.clear(tables.about(tables.CHRONICLE, memory))
-                self.change.deleted += map(int.from_bytes, serials)
+            serials = {head.serial}
+            if not head.is_first:
+                serials.update(
+                    map(int.from_bytes, self.clear(tables.about(tables.CHRONICLE, memory)))
+                )
                 self.clear(tables.about(tables.RULINGS, memory))
+            if memory.kind == "summary":
+                self.put(tables.about(tables.TOPICS, memory), None)
+            self.change.deleted += serials
 
     def move_head(self, key: bytes, id: str, old: Head | None, new: Head | None) -> None:
         entries = self.change.entries

@@ -1,5 +1,6 @@
 """What an erasure deletes. `Team.purge` then removes the bytes. Views here show all writes."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from recalld.index import merging, programs
 from recalld.index.filters import filter_program
 from recalld.index.tail import read_into_tail
 from recalld.index.view import View
-from recalld.model.memory import LATE, OUTWEIGHED
+from recalld.model.memory import LATE, MADE_BY, OUTWEIGHED, QUOTING
 from recalld.storage import tables
 from recalld.storage.tables import ERASED, Entry
 from recalld.v1.recalld_pb2 import Memory
@@ -21,6 +22,8 @@ _DERIVED = filter_program(
     '{"$or": [{"kind": "summary"}, {"source": {"$in": ["inferred", "synthetic"]}}],'
     ' "evidence": {"$exists": true}}'
 )
+
+_QUOTING = filter_program(json.dumps({f"metadata.{MADE_BY}": {"$in": QUOTING}}))
 
 Name = tuple[str, str]  # A user and an id.
 
@@ -35,13 +38,27 @@ class Erased(NamedTuple):
 
 def forget(draft: Draft, view: View, program: programs.Program) -> list[Memory]:
     memories = view.ledger.memories(view.serials(program).tolist())
-    _remove(draft, memories)
+    _remove(draft, [*memories, *_quoting(draft, view, memories)])
     return memories
+
+
+def _quoting(draft: Draft, view: View, gone: Sequence[Memory]) -> list[Memory]:
+    """The digests, summaries and topics that the lifecycle made of any of these."""
+    if not gone or not view.count(_QUOTING):
+        return []
+    names = set(map(_name, gone))
+    serials = view.serials(programs.all_of([_QUOTING, citing_any(gone)])).tolist()
+    return [
+        memory
+        for memory in view.ledger.memories(serials)
+        if any((owner_of(draft, memory, id), id) in names for id in memory.evidence)
+    ]
 
 
 def erase_user(draft: Draft, view: View, user: str) -> Erased:
     memories = forget(draft, view, programs.writable(user, False, ""))
-    draft.clear(tables.owned(tables.SESSION_NAMES, user))
+    for table in (tables.SESSION_NAMES, tables.MARKS):
+        draft.clear(tables.owned(table, user))
     return Erased(
         len(memories),
         sessions=len(draft.clear(tables.owned(tables.SESSIONS, user))),
@@ -67,6 +84,7 @@ def erase_matching(draft: Draft, view: View, program: programs.Program, user: st
         citing += [memory for source in found for memory in earlier_by_source[_name(source)]]
         found = list(filter(doomed.supports, citing))
 
+    draft.clear(tables.owned(tables.TOPICS, user))  # Their anchors are queries, as traces are.
     gone = list(doomed.memories.values())
     cut = [versions for name, versions in doomed.versions.items() if name not in doomed.memories]
     for versions in cut:

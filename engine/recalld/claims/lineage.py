@@ -23,7 +23,7 @@ def lineage_of(view: View, serial: int, current: Memory) -> Lineage:
     (raw,) = ledger.entries([tables.head_key(current.user, current.id)])
     if raw is None or (head := Head.decode(raw)).serial != serial:
         raise MissingVersionError  # It has changed since the view was taken.
-    is_alone = head.versions == 1 and head.serial == head.ordinal
+    is_alone = head.is_first
     entries = [] if is_alone else history.entries_of(ledger, current, view.state.last_serial)
     positions = {entry.serial: position for position, entry in enumerate(entries, 1)}
     stored = [entry.serial for entry in entries if entry.status != ERASED] or [serial]

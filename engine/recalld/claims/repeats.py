@@ -11,7 +11,7 @@ from recalld.claims.draft import Claim, Draft, Held, copy_of
 from recalld.claims.provenance import retracted_under
 from recalld.model import limits
 from recalld.model.change import digest
-from recalld.model.memory import is_live, set_later
+from recalld.model.memory import ARCHIVE, bring_home, is_live, set_later
 from recalld.model.memos import memo
 from recalld.storage import tables
 from recalld.v1.recalld_pb2 import Memory
@@ -35,7 +35,7 @@ def gist_of(memory: Memory, vectors: bytes) -> bytes:
 
 def gist_of_stored(memory: Memory, vectors: bytes, is_stamped: bool) -> bytes:
     """`is_stamped`: its `observed_at` is the server's, and so no part of what it says."""
-    said = copy_of(memory)
+    bring_home(said := copy_of(memory))
     for field in ("recorded_at", "notes", *(["observed_at"] if is_stamped else [])):
         said.ClearField(field)
     return gist_of(said, vectors)
@@ -74,6 +74,8 @@ def corroborate(draft: Draft, held: Held, claim: Claim, is_echo: bool) -> Outcom
         memory.evidence.extend(evidence)
         if is_witness:
             notes.witnesses.append(repeat.agent)
+    if memory.tier == ARCHIVE:  # Its writer expects to recall it.
+        bring_home(memory)
     if memory.HasField("ttl"):  # The writer expects its whole ttl.
         set_later(notes.expires_at, draft.clock, memory.ttl)
     if notes.rival_serials:

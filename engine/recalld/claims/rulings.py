@@ -8,7 +8,7 @@ from recalld.claims.draft import Claim, Draft, Held, copy_of
 from recalld.claims.provenance import note_retracted_sources
 from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError
-from recalld.model.memory import is_live
+from recalld.model.memory import bring_home, is_live
 from recalld.storage import tables
 from recalld.storage.ledger import Ledger
 from recalld.v1.recalld_pb2 import Memory, Ruling
@@ -82,6 +82,7 @@ def _restated(draft: Draft, memory: Memory, vectors: bytes) -> Claim:
     entries = history.entries_of(draft.ledger, memory, draft.state.last_serial)
     is_stamped = any(e.written == e.observed == micros(memory.observed_at) for e in entries)
     gist = repeats.gist_of_stored(memory, vectors, is_stamped)
+    bring_home(memory)
     memory.sequence = draft.state.sequence
     set_micros(memory.recorded_at, draft.now)
     memory.notes.ClearField("status")

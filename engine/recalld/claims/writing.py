@@ -10,7 +10,7 @@ from recalld.claims.provenance import note_retracted_sources
 from recalld.claims.shelf_life import start_shelf_life
 from recalld.model.clock import set_micros
 from recalld.model.errors import ConflictError
-from recalld.model.memory import complete
+from recalld.model.memory import bring_home, complete
 from recalld.storage import tables
 from recalld.storage.tables import Head
 from recalld.v1.recalld_pb2 import Memory
@@ -67,6 +67,7 @@ def rehearse(draft: Draft, memories: Sequence[Memory]) -> Iterator[None]:
 def corrected(draft: Draft, given: Memory) -> Memory:
     """The memory that `given` names, with what `given` sets in place of what it had."""
     memory = copy_of(draft.own(given.user, given.id).memory)
+    bring_home(memory)
     fields = [field.name for field, _ in given.ListFields()]
     for name in (*_NOT_KEPT - _KEPT_BY_KIND.get(memory.kind, set()), *fields):
         memory.ClearField(name)

@@ -18,6 +18,7 @@ from recalld.client.calls import (
     sessions,
     teams,
     transfers,
+    upkeep,
 )
 from recalld.client.grpc_async import AsyncGrpcTransport
 from recalld.client.records import Memory
@@ -127,6 +128,16 @@ class Team:
     events = _listed(sessions.events)
     close_session = _method(sessions.close_session)
     sessions = _method(sessions.sessions)
+
+    policy = _method(upkeep.policy)
+    compact = _method(upkeep.compact)
+    archive = _method(upkeep.archive)
+    unarchive = _method(upkeep.unarchive)
+    feedback = _method(upkeep.feedback)
+    usage = _method(upkeep.usage)
+    topics = _listed(upkeep.topics)
+    publish = _scripted(upkeep.publish)
+    health = _method(upkeep.health)
 
     stats = _method(teams.stats)
     configure = _method(teams.configure)

@@ -27,7 +27,18 @@ STREAMS = 16  # For each client. Calls beyond that many at once go as unary call
 
 _PAUSES = (0.0, 0.1, 0.2, 0.4, 0.8, 1.0, 1.0, 1.0)  # Long enough for a server to restart.
 _UNTIMED = frozenset(
-    {"Load", "Optimize", "Erase", "Reshard", "Split", "Reembed", "AuditRecall", "Doctor"}
+    {
+        "Load",
+        "Optimize",
+        "Erase",
+        "Reshard",
+        "Split",
+        "Reembed",
+        "AuditRecall",
+        "Doctor",
+        "Compact",
+        "Archive",
+    }
 )  # They take as long as the data needs.
 _UNREPEATABLE = frozenset({"DropTeam", "Split"})  # A second one could take what was written since.
 _STREAM_REST = 30.0  # Seconds without streams, once a server has had no room for one.

@@ -1,6 +1,6 @@
 """Protobuf messages to Python values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -22,6 +22,8 @@ READERS: dict[type[Message], Callable[[Any], Any]] = {
 def plain(message: Message, name: str) -> Any:
     """A field's value. None if it can be unset, and is."""
     field, value = message.DESCRIPTOR.fields_by_name[name], getattr(message, name)
+    if isinstance(value, Mapping):
+        return {key: _single(value[key]) for key in sorted(value)}
     if field.is_repeated:
         return list(map(_single, value))
     return None if field.has_presence and not message.HasField(name) else _single(value)

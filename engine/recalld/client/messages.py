@@ -1,7 +1,7 @@
 """Python values to protobuf messages, with errors that name the argument."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
@@ -96,12 +96,16 @@ def document(name: str, value: Mapping[str, Any] | None) -> str | None:
 
 
 def scope(
-    user: str | None, all_users: bool, task: str | None, where: Mapping[str, Any] | None
+    user: str | None,
+    all_users: bool,
+    task: str | None,
+    where: Mapping[str, Any] | None,
+    tiers: Sequence[str] | None = None,
 ) -> pb.Scope | None:
-    if user is None and task is None and where is None and all_users is False:
+    if user is None and task is None and where is None and all_users is False and tiers is None:
         return None
-    filter_text = document("the filter", where)
-    return build(pb.Scope, user=user, all_users=all_users, task=task, where=filter_text)
+    filters = {"where": document("the filter", where), "tiers": names("tiers", tiers)}
+    return build(pb.Scope, user=user, all_users=all_users, task=task, **filters)
 
 
 def names(name: str, value: Any) -> Any:

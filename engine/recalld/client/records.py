@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from operator import attrgetter
 from typing import Any, Literal, cast
 
@@ -16,7 +17,7 @@ from recalld.v1 import recalld_pb2 as pb
 Kind = Literal["fact", "preference", "constraint", "event", "summary"]
 Source = Literal["verified", "observed", "inferred", "synthetic"]
 Mode = Literal["hybrid", "semantic", "keyword"]
-Tier = Literal["episodic", "working", "long_term"]
+Tier = Literal["episodic", "working", "long_term", "archive"]
 Event = Literal[
     "decision", "constraint", "failure", "checkpoint", "observation", "action", "reward"
 ]
@@ -65,6 +66,17 @@ class Explanation:
     keywords: float | None
     lift: float | None
     identifiers: int
+    novelty: float
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """Why a memory is not in the tier that it was written to."""
+
+    home: Tier
+    at: datetime
+    reason: Literal["idle", "overflow", "duplicate", "pruned", "asked", "restored"]
+    into: str
 
 
 def _field(name: str) -> Any:
@@ -117,6 +129,8 @@ class Memory:
     checked_at: datetime | None = _note("checked_at")
     due_at: datetime | None = _note("due_at")
     undermined_by: list[str] = _note("undermined_by")
+    moved: Move | None = _note("moved")
+    duplicates: list[str] = _note("duplicates")
     overdue: bool = _note("overdue")
     stale: bool = _note("stale")
     in_tension_with: list[str] = _note("in_tension_with")
@@ -266,4 +280,4 @@ class Hits(list[Hit]):
         return self._response.fallback
 
 
-READERS.update({pb.Memory: Memory, pb.Hit: Hit})
+READERS.update({pb.Memory: Memory, pb.Hit: Hit, pb.Move: partial(read, Move)})

@@ -16,6 +16,7 @@ Stage = Literal[
     "off",
     "scope",
     "time",
+    "archived",
     "retracted",
     "expired",
     "filter",
@@ -68,6 +69,7 @@ class TeamStats:
     agents_off: list[str]
     tasks_off: list[str]
     reshard_progress: float | None
+    tiers: dict[str, int]
     caches: list[CacheStats] = field(compare=False)
 
 

@@ -9,11 +9,12 @@ from recalld_kernels.probing import NEAR_LISTS
 from recalld_kernels.ranking import rank
 from recalld_kernels.rotation import rotate_all, rotation_for
 from recalld_kernels.search import search
+from recalld_kernels.weights import SHELVES
 
 SAMPLE_QUERIES = 256
 _NEIGHBOURS = 10
 _MISSES = 0.5 ** np.arange(16)
-_NO_DECAY = np.zeros((256, 2))
+_NO_DECAY = np.zeros((SHELVES, 2))
 _PLAIN_SEARCH = (
     np.frombuffer(programs.EVERYTHING, np.uint8),
     _NO_DECAY,

@@ -136,8 +136,10 @@ def _rows_of(versions: Sequence[Version], dimension: int) -> Records:
     for serial, memory, vectors in versions:
         parts, traits, due = memory.parts, COMPARABLE * is_comparable(memory), 0
         if memory.HasField("notes"):
-            traits |= HAS_NOTES
-            if memory.notes.HasField("due_at"):
+            given = memory.notes.HasField
+            if given("due_at") or given("checked_at") or memory.notes.rival_serials:
+                traits |= HAS_NOTES
+            if given("due_at"):
                 due = min(max(memory.notes.due_at.seconds, 1), _LAST_DUE)
         shelf = TIMELESS if memory.pinned else SHELF_OF_KIND.get(memory.kind, TIMELESS)
         start = serial, memory.ordinal, micros(memory.observed_at)

@@ -36,7 +36,12 @@ def scope_program(
 ) -> Program:
     where = scope.where
     compile_scope = _cached_scope if len(where) <= _CACHED_LENGTH else _scope
-    return compile_scope(reach, scope.user, scope.all_users, scope.task, where)
+    program = compile_scope(reach, scope.user, scope.all_users, scope.task, where)
+    if not (tiers := scope.tiers):
+        return program
+    for tier in tiers:
+        limits.check_choice("a tier", tier, TIERS)
+    return all_of([program, programs.named("tier", *sorted({*tiers}))])
 
 
 def _scope(

@@ -13,7 +13,7 @@ import numpy as np
 from recalld.index import columns, files, merging
 from recalld.index.sealing import seal
 from recalld.index.segment import Segment, to_bitmap
-from recalld.index.tail import read_into_tail, tail_segment
+from recalld.index.tail import read_into_tail, tail_segments
 from recalld.index.view import View
 from recalld.model.change import Change
 from recalld.storage.ledger import Ledger
@@ -58,7 +58,7 @@ class Index:
                 return
             state, segments = changes[-1].state, view.segments
             if versions := [version for change in changes for version in change.shown]:
-                segments = [*segments, tail_segment(view, state, versions)]
+                segments = [*segments, *tail_segments(view, state, versions)]
             if retired := [serial for change in changes for serial in change.retired]:
                 serials = np.array(retired)
                 segments = [segment.without(serials) for segment in segments]
@@ -109,10 +109,11 @@ class Index:
 
     def save_tail(self) -> None:
         """Spare the next opening from indexing these rows again. It must be closed."""
-        unsaved = [segment for segment in self.view.segments if not segment.path]
-        if sum(segment.live_rows for segment in unsaved) >= _WORTH_A_FILE:
-            tail = columns.concatenated(unsaved).columns
-            files.write(self._folder, self.view.analyzer.language, tail)
+        for part in self.view.parts():
+            unsaved = [segment for segment in part.segments if not segment.path]
+            if sum(segment.live_rows for segment in unsaved) >= _WORTH_A_FILE:
+                tail = columns.concatenated(unsaved).columns
+                files.write(self._folder, self.view.analyzer.language, tail)
 
     def delete(self) -> None:
         self.close()
@@ -142,11 +143,13 @@ class Index:
         spent = [s for s in segments if not s.live_rows and s.key not in self._merging]
         segments = [segment for segment in segments if segment not in spent]
         tail = [s for s in segments if not s.shard and s.key not in self._merging]
-        if small := merging.foldable(tail):
-            segments = [segment for segment in segments if segment not in small]
-            segments.append(columns.concatenated(small))
+        for is_archive in {segment.is_archive for segment in tail}:
+            if small := merging.foldable([s for s in tail if s.is_archive == is_archive]):
+                segments = [segment for segment in segments if segment not in small]
+                segments.append(columns.concatenated(small))
+                spent += small
         self.view = self.view.following(state, segments)
-        _delete_files([*spent, *small])
+        _delete_files(spent)
 
     def _seal(self, view: View, sources: list[Segment]) -> Iterable[Segment]:
         dimension, shards = view.state.dimension, merging.shard_count(view)
@@ -161,7 +164,8 @@ class Index:
         shard_of_row = columns.rows_of(sources).view(ROW)["ordinal"] % shards
         for shard in np.unique(shard_of_row[live]).tolist():
             chosen = live & (shard_of_row == shard)
-            sealed = seal(sources, chosen, read_vectors, dimension, merging.mean_width(view))
+            width = merging.mean_width(view, sources[0].is_archive)
+            sealed = seal(sources, chosen, read_vectors, dimension, width)
             yield files.save(self._folder, view.analyzer.language, sealed, (shard, shards))
 
     def _swap(self, sources: list[Segment], built: list[Segment]) -> None:

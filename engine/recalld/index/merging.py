@@ -36,18 +36,23 @@ SETTLING = Pace(TAIL_ROWS, THOROUGH.ratio, THOROUGH.dead_share)
 
 
 def foldable(tail: Sequence[Segment]) -> list[Segment]:
-    """The smallest tail segments, while each is near the size of those before it."""
-    chosen: list[Segment] = []
+    """The first run of the smallest tail segments that is worth it, in which each is near the size
+    of those before it."""
+    runs: list[list[Segment]] = []
     rows = 0
     for segment in sorted(tail, key=lambda segment: segment.live_rows):
         too_large = segment.live_rows > max(_TAIL_RATIO * rows, _TINY_ROWS)
-        if chosen and (too_large or rows + segment.live_rows > FOLDED_ROWS):
-            break
-        chosen.append(segment)
+        if not runs or too_large or rows + segment.live_rows > FOLDED_ROWS:
+            runs.append([])
+            rows = 0
+        runs[-1].append(segment)
         rows += segment.live_rows
-    return (
-        chosen if len(chosen) >= _FOLDED_AT_ONCE or (len(chosen) > 1 and rows > _SMALL_ROWS) else []
-    )
+    return next(filter(_is_worth_folding, runs), [])
+
+
+def _is_worth_folding(run: Sequence[Segment]) -> bool:
+    is_small = sum(segment.live_rows for segment in run) <= _SMALL_ROWS
+    return len(run) >= (_FOLDED_AT_ONCE if is_small else 2)
 
 
 def shard_count(view: View) -> int:
@@ -58,8 +63,9 @@ def misplaced(view: View, shards: int) -> list[Segment]:
     return [segment for segment in view.segments if segment.shard and segment.shard[1] != shards]
 
 
-def mean_width(view: View) -> float:
-    return widths.mean_width(view.state.dimension, view.live_rows, view.state.policy.memory_budget)
+def mean_width(view: View, is_archive: bool) -> float:
+    width = widths.mean_width(view.state.dimension, view.live_rows, view.state.policy.memory_budget)
+    return widths.archived(width) if is_archive else width
 
 
 def tail_rows(view: View) -> int:
@@ -68,9 +74,13 @@ def tail_rows(view: View) -> int:
 
 def next_merge(view: View, pace: Pace) -> list[Segment]:
     """Segments whose rows are to be sealed together, a new segment for each shard. Often none."""
-    if not view.segments:
-        return []
-    shards, width = shard_count(view), mean_width(view)
+    parts = (part for part in view.parts() if part.segments)
+    merges = (_next_in(part, pace, mean_width(view, part.segments[0].is_archive)) for part in parts)
+    return next(filter(None, merges), [])
+
+
+def _next_in(view: View, pace: Pace, width: float) -> list[Segment]:
+    shards = shard_count(view)
     sources = misplaced(view, shards)
     if tail_rows(view) >= pace.tail_rows:
         sources += [segment for segment in view.segments if not segment.shard]

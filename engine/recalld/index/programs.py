@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from recalld.index import terms
+from recalld.model.memory import ARCHIVE
 from recalld.model.memos import memo
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.terms import ADD, ADD_SERIALS, AND, NOT, OR, PUSH
@@ -64,6 +65,7 @@ def exactly(memories: Iterable[Memory]) -> Program:
     return any_of(all_of([named("user", user), named("id", *own)]) for user, own in ids.items())
 
 
+ARCHIVED = terms.PREFIXES["tier"] + terms.name_key(ARCHIVE)
 FIRST_PARTS = negated(within(just(terms.FURTHER_PART)))
 
 # Every read ends with this but for the time, which is spliced in.

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recalld.index.widths import FACTOR_BYTES
+from recalld.model.memory import ARCHIVE, TIERS
 from recalld_kernels.layout import BLOCK, Columns, Indices, Integers, locate
 from recalld_kernels.lookup import retire
 
@@ -22,6 +23,7 @@ class Segment:
     columns: Columns
     addresses: Integers  # Its entry in the kernels' table of segments.
     live_rows: int
+    is_archive: bool  # All of its rows are archived, or none is.
     shard: tuple[int, int] | None = None  # (number, of how many). The tail belongs to all.
     path: Path | None = None
 
@@ -30,9 +32,9 @@ class Segment:
         cls, columns: Columns, shard: tuple[int, int] | None = None, path: Path | None = None
     ) -> "Segment":
         live_rows = int(np.bitwise_count(columns.live).sum())
-        return cls(
-            columns, np.array([locate(column) for column in columns]), live_rows, shard, path
-        )
+        addresses = np.array([locate(column) for column in columns])
+        is_archive = bool(len(columns.rows)) and columns.rows["tier"][0] == TIERS.index(ARCHIVE)
+        return cls(columns, addresses, live_rows, is_archive, shard, path)
 
     @property
     def key(self) -> int:

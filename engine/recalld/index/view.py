@@ -29,6 +29,7 @@ class View:
     __slots__ = (
         "_caution",
         "_is_large",
+        "_live",
         "_shards",
         "analyzer",
         "ledger",
@@ -52,6 +53,19 @@ class View:
         self.stale_after = micros(state.policy.stale_after) or DEFAULT_STALE_AFTER
         self._caution = 1 << state.caution
         self._shards, self._is_large = spread(self.segments)
+        self._live = None
+        if len(live := [s for s in self.segments if not s.is_archive]) < len(self.segments):
+            self._live = self.following(state, live)
+
+    def for_reading(self, program: Program) -> "View":
+        """Without the archive, unless the program names it."""
+        return self if self._live is None or programs.ARCHIVED in program else self._live
+
+    def parts(self) -> "list[View]":
+        """The live index and then any archive. Their rows never share a segment."""
+        if self._live is None:
+            return [self]
+        return [self._live, self.following(self.state, [s for s in self.segments if s.is_archive])]
 
     def following(self, state: TeamState, segments: Iterable[Segment]) -> "View":
         return View(self.ledger, state, segments, self.analyzer)

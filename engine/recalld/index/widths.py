@@ -25,6 +25,11 @@ def mean_width(dimension: int, rows: int, budget: int) -> float:
     return min(max(width, 0.0 if budget else _DEFAULT_FLOOR), MAX_WIDTH)
 
 
+def archived(mean: float) -> float:
+    """The archive is seldom searched, and then may read the original vectors."""
+    return min(mean, 1.0)
+
+
 def has_drifted(code_bytes: int, rows: int, dimension: int, mean: float) -> bool:
     """Whether a segment's codes are far enough from the mean width to be made again."""
     intended = rows * FACTOR_BYTES + int((1 + mean) * rows) * _plane_bytes(dimension)

@@ -25,11 +25,16 @@ DECAY_OF_KIND = {
 }
 KINDS = (*DECAY_OF_KIND, "constraint")
 TRUST_OF_SOURCE = {"verified": 1.0, "observed": 1.0, "inferred": 0.95, "synthetic": 0.9}
-TIERS = ("working", "episodic", "long_term")  # The first gets the longest codes.
+# The first gets the longest codes.
+TIERS = WORKING, EPISODIC, LONG_TERM, ARCHIVE = "working", "episodic", "long_term", "archive"
 NAME_FIELDS = ("id", "user", "task", "agent", "session", "key", "outcome", "event")
 LIST_FIELDS = ("evidence", "entities")
 EVENTS = ("decision", "constraint", "failure", "checkpoint", "observation", "action", "reward")
 ANY_LINK = "*"
+# What the lifecycle makes says so in its metadata. These kinds quote their sources and need none
+# kept, so they go with any that is forgotten.
+MADE_BY = "made_by"
+QUOTING = ("digest", "summary", "topic")
 
 # The statuses that are stored. Reads work out the others.
 LATE, OUTWEIGHED, WRONG, OUTDATED = "late", "outweighed", "wrong", "outdated"
@@ -53,6 +58,17 @@ def is_live(memory: Memory, now: int) -> bool:
 def is_comparable(memory: Memory) -> bool:
     """Whether it can be in tension. A key has one version, and two events can both be true."""
     return not memory.key and memory.kind != "event"
+
+
+def home_of(memory: Memory) -> str:
+    """The tier that it was written to."""
+    return memory.notes.moved.home or memory.tier
+
+
+def bring_home(memory: Memory) -> None:
+    if memory.notes.HasField("moved"):
+        memory.tier = home_of(memory)
+        memory.notes.ClearField("moved")
 
 
 def set_later(target: Timestamp, start: int, duration: Duration) -> None:
@@ -131,8 +147,7 @@ def _defaults(
     labels = Memory(
         kind=kind or "fact",
         source=source or "observed",
-        tier=tier
-        or ("episodic" if kind == "event" else "working" if names["key"] else "long_term"),
+        tier=tier or (EPISODIC if kind == "event" else WORKING if names["key"] else LONG_TERM),
         confidence=confidence if has_confidence else 1.0,
         importance=importance if has_importance else 5,
         parts=parts or 1,

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from operator import attrgetter
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from recalld.cache.l1 import L1
 from recalld.cache.l2 import EmbeddingStore
+from recalld.distilling.chat import Chat
 from recalld.embedding import Embedder
 from recalld.model import limits
 from recalld.model.budgets import Budgets
@@ -39,6 +41,7 @@ class Node:
         self.space = Space(embedder)
         self.recalls = 0  # Moves while anyone is recalling. Not exact: it has no lock.
         self.is_stopping = False
+        self.chat: Chat | None = None  # The LLM that a lifecycle may ask.
         self._budgets = budgets
         self._teams: dict[str, Team] = {}  # One that has left RAM stays here, and is small.
         self._teams_lock = threading.Lock()
@@ -67,7 +70,15 @@ class Node:
             stack.callback(self.stop_merging)
             self._take_stock()
             stack.callback(Chore("recalld-housekeeping", _HOUSEKEEPING, self.keep_house).stop)
-            self.close = stack.pop_all().close
+            self._closers = stack.pop_all()
+
+    def close(self) -> None:
+        self.is_stopping = True
+        self._closers.close()
+
+    def repeat(self, name: str, seconds: float, job: Callable[[], None]) -> None:
+        """Have a thread run the job until the node closes. A long one must heed `is_stopping`."""
+        self._closers.callback(Chore(name, seconds, job).stop)
 
     def stored(self) -> list[TeamState]:
         return list(stored_teams(self._database))
@@ -115,6 +126,7 @@ class Node:
         self.snapshots.end_abandoned()
         for team in list(self._teams.values()):
             team.traces.save()
+            team.usage.save_if_due()
             if team.has_changed():  # A single write does not wake the merger.
                 self.merger.attend_to(team)
                 if (view := team.loaded_view) and reembedding.is_filling(view.state):

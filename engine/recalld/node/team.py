@@ -21,7 +21,9 @@ from recalld.model.clock import Clock, Deadline
 from recalld.model.errors import CorruptionError, RecalldError
 from recalld.model.memos import clear_memos
 from recalld.node.standby import Standby, folder_of
+from recalld.recall.novelty import Novelty
 from recalld.recall.traces import TraceLog
+from recalld.recall.usage import UsageLog
 from recalld.storage.database import Database
 from recalld.storage.ledger import Ledger, MissingVersionError, stored_team
 from recalld.text.words import analyzer_for
@@ -51,6 +53,8 @@ class Team:
     concurrent writers share one fsync and one new view."""
 
     traces: TraceLog
+    usage: UsageLog
+    novelty: Novelty
     cache: TeamCache
     _state: TeamState  # After the last change written, shown or not. Guarded by _write_lock.
 
@@ -70,6 +74,7 @@ class Team:
         self._loads: list[object] = []
         self._just_loaded = False
         self._asked_at = 0
+        self.upkeep_lock = threading.Lock()  # Held through a pass of the lifecycle.
         self._open()
 
     @property
@@ -194,6 +199,7 @@ class Team:
             if not (erasure := index.view.state.unpurged):
                 return True
             self.traces.clear()  # Any query may quote what was erased.
+            self.novelty = Novelty()
             self.cache.clear()
             self.standby.discard(index.view.state)
             clear_memos()
@@ -231,6 +237,7 @@ class Team:
             index = self.index
             try:
                 self.traces.clear(for_good=True)
+                self.usage.close()
                 self.cache.clear()
                 index.view.ledger.drop()
                 self._database.sync()
@@ -265,6 +272,7 @@ class Team:
             self._index = None
             self.standby.close()
             self.cache.leave_ram()
+            self.usage.leave_ram()
             return True
         finally:
             self._write_lock.release()
@@ -279,6 +287,7 @@ class Team:
         state = stored_team(self._database, self.name)
         self._state = state = state or TeamState(name=self.name, uid=os.urandom(8))
         self.traces = TraceLog(Ledger(self._database, state))
+        self.usage, self.novelty = UsageLog(Ledger(self._database, state)), Novelty()
         self.cache = TeamCache(state.uid, self._home.l1, self._home.l2)
 
     def _load(self) -> Index:

@@ -13,13 +13,15 @@ from recalld.recall.ranking import ranking
 from recalld.recall.respond import respond
 from recalld.v1.recalld_pb2 import Hit, RecallRequest, RecallResponse
 from recalld_kernels.layout import Records
-from recalld_kernels.weights import OVERDUE
+from recalld_kernels.weights import OVERDUE, SHELVES
 
 
 def search(view: View, plan: Plan, request: RecallRequest) -> tuple[View, Records, int]:
     """The part that mostly runs without the GIL: the view that it searched, and its ranking."""
     if plan.past:
         view = past.view_of(view, plan.past, request.scope)
+    else:
+        view = view.for_reading(plan.program)
     return view, *ranking(view, plan)
 
 
@@ -40,18 +42,20 @@ def answer(
             links.name_link(hit, sources, set(kinds))
     if request.explain:
         for hit, row in zip(response.hits, found, strict=False):
-            _explain(hit, row, SEMANTIC if hit.via and plan.mode == HYBRID else plan.mode)
+            _explain(hit, row, plan)
     if request.with_vectors:
         memories = [hit.memory for hit in response.hits]
         attach_vectors(view, memories, found["serial"][:count].tolist())
     return response, found
 
 
-def _explain(hit: Hit, row: np.void, mode: str) -> None:
-    parts = hit.explanation
+def _explain(hit: Hit, row: np.void, plan: Plan) -> None:
+    parts, mode = hit.explanation, SEMANTIC if hit.via and plan.mode == HYBRID else plan.mode
+    discount = plan.novelty if row["ordinal"] in plan.decays[SHELVES:, 0] else 1.0
+    parts.novelty = plan.novelty / discount
     parts.relevance, parts.identifiers = hit.relevance, int(row["holds"])
     parts.trust = trust(hit.memory) * (OVERDUE if hit.memory.notes.overdue else 1.0)
-    parts.freshness = row["weight"] / parts.trust
+    parts.freshness = row["weight"] * discount / parts.trust
     if not math.isnan(hit.cosine):
         parts.cosine = hit.cosine
     if mode != SEMANTIC:

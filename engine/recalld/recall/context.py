@@ -35,6 +35,7 @@ def recall_request(request: pb.ContextRequest) -> pb.RecallRequest:
         k=request.k if given("k") else None,
         scope=pb.Scope(user=request.user, task=request.task, where=request.where),
         agent=request.agent,
+        session=request.session,
         diversity=pb.Diversity(),
         now=request.now if given("now") else None,
         min_relevance=request.min_relevance if given("min_relevance") else DEFAULT_MIN_RELEVANCE,
@@ -46,7 +47,7 @@ def gather(view: View, scope: programs.Program, plan: Plan) -> tuple[pb.ContextC
 
     Also returns the hits as they were found, and after them the candidates that were not used.
     """
-    standing, omitted = look_up(view, scope)
+    standing, omitted = look_up(view.for_reading(scope), scope)
     annotate(view, standing, plan.now, plan.present)
     candidates = pb.ContextCandidates(standing=standing, omitted=omitted)
     can_search = len(plan.vector) or plan.mode == KEYWORD
@@ -65,6 +66,7 @@ def mark_tensions(candidates: pb.ContextCandidates) -> None:
 
 
 def _add_hits(view: View, plan: Plan, candidates: pb.ContextCandidates) -> Records:
+    view = view.for_reading(plan.program)
     # Left out inside the search, so that they take none of its k places.
     standing = candidates.standing
     others = programs.all_of([plan.program, programs.negated(programs.exactly(standing))])

@@ -8,8 +8,8 @@ from recalld.index import programs, terms
 from recalld.index.view import View
 from recalld.model.memory import ANY_LINK
 from recalld.recall.keywords import Matches, places
-from recalld.recall.nearest import nearest
-from recalld.recall.plan import KEYWORD, Plan
+from recalld.recall.plan import KEYWORD, SEMANTIC, Plan
+from recalld.recall.ranking import ranking
 from recalld.v1.recalld_pb2 import Hit, Memory
 from recalld_kernels.layout import Records
 
@@ -20,10 +20,12 @@ def linked(view: View, plan: Plan, hits: Sequence[Memory], kinds: Collection[str
     program = programs.all_of([plan.program, reached, programs.negated(programs.exactly(hits))])
     plan = plan._replace(program=program, least=0.0)
     if plan.mode != KEYWORD:
-        return nearest(view, plan)[: plan.k]
+        return ranking(view, plan._replace(mode=SEMANTIC, variety=None))[0][: plan.k]
     bitmap = places(view, programs.all_of([program, programs.FIRST_PARTS]))
     allowed = np.flatnonzero(np.unpackbits(bitmap.view(np.uint8), bitorder="little"))
-    return Matches(view, plan).ranked(allowed)[: plan.k]
+    found = Matches(view, plan).ranked(allowed)[: plan.k]
+    found["score"] *= plan.novelty
+    return found
 
 
 def name_link(hit: Hit, sources: Sequence[Memory], kinds: Collection[str]) -> None:

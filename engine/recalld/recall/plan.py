@@ -49,6 +49,7 @@ class Plan(NamedTuple):
     share: Share  # The asking agent's.
     reuses: bool  # Whether it may use what earlier queries left there.
     side: bool | None = None  # The team's, when the text was embedded.
+    novelty: float = 1.0  # The factor for rows that `decays` does not weigh down by as much.
 
 
 Find = Callable[[View, Plan], Records]  # FOUND records, the best first.

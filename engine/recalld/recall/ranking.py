@@ -22,6 +22,10 @@ def ranking(view: View, plan: Plan) -> tuple[Records, int]:
     if not view.segments:
         return NOTHING_FOUND, 0
     if plan.variety:
-        return varied(view, plan, _FINDERS_FOR_A_POOL[plan.mode], plan.variety)
-    found = _FINDERS[plan.mode](view, plan)
-    return found, min(len(found), plan.k)
+        found, count = varied(view, plan, _FINDERS_FOR_A_POOL[plan.mode], plan.variety)
+    else:
+        found = _FINDERS[plan.mode](view, plan)
+        count = min(len(found), plan.k)
+    if plan.novelty != 1:  # The scan's bounds need weights of at most 1.
+        found["score"] *= plan.novelty
+    return found, count

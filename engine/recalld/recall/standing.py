@@ -10,6 +10,7 @@ from recalld.index.filters import filter_program
 from recalld.index.view import View
 from recalld.packs.packing import omission
 from recalld.packs.wording import CONSTRAINTS, PINNED, PREFERENCES
+from recalld.recall.usage import UsageLog, effective_importance
 from recalld.v1 import recalld_pb2 as pb
 
 MOST_IN_A_PART = 100
@@ -42,6 +43,16 @@ def look_up(view: View, scope: programs.Program) -> tuple[list[pb.Memory], list[
         if excess := total - len(serials):
             omitted.append(pb.Omission(part=part, reason="limit", count=excess))
     return standing, omitted
+
+
+def by_earned_importance(candidates: pb.ContextCandidates, usage: UsageLog) -> None:
+    """Lookup goes by the stated importance, and equals keep its order."""
+    standing = [*candidates.standing]
+    ranked = sorted(
+        zip(effective_importance(usage, standing), standing, strict=True), key=lambda pair: -pair[0]
+    )
+    candidates.ClearField("standing")
+    candidates.standing.extend(memory for _, memory in ranked)
 
 
 def working_set(view: View, scope: programs.Program, request: pb.PrewarmRequest) -> list[int]:

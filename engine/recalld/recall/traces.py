@@ -75,9 +75,10 @@ class TraceLog:
             stored = StoredTrace.FromString(self._ledger.surviving("traces", [slot])[0] or b"")
         request = RecallRequest.FromString(stored.request)
         is_theirs = user is None or (user == request.scope.user and not request.scope.all_users)
-        if stored.id != id or not is_theirs:
-            return Trace()
-        trace = Trace(id=id, request=request)
+        return self._read(stored) if stored.id == id and is_theirs else Trace()
+
+    def _read(self, stored: StoredTrace) -> Trace:
+        trace = Trace(id=stored.id, request=RecallRequest.FromString(stored.request))
         set_micros(trace.at, stored.at)
         rows = np.frombuffer(stored.candidates, _CANDIDATE).tolist()
         records = self._ledger.surviving("records", [row[0] for row in rows])
@@ -87,6 +88,11 @@ class TraceLog:
                 hit.score, hit.relevance, hit.cosine = row[1:]
                 (trace.hits if place < stored.hits else trace.runners_up).append(hit)
         return trace
+
+    def all(self) -> list[Trace]:
+        self.save()
+        stored = filter(None, self._ledger.surviving("traces", range(KEPT)))
+        return [self._read(trace) for trace in map(StoredTrace.FromString, stored)]
 
     def recent(self) -> list[RecallRequest]:
         """Each distinct request that the log has, the latest first."""

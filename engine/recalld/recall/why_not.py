@@ -2,7 +2,7 @@
 
 from recalld.claims import history
 from recalld.index import programs
-from recalld.index.filters import filter_program
+from recalld.index.filters import scope_program
 from recalld.index.tail import exchanging
 from recalld.index.view import View
 from recalld.model.memory import RETRACTED, is_live
@@ -38,7 +38,10 @@ def why_not(view: View, plan: Plan, request: RecallRequest, id: str) -> Verdict:
     if not is_live(memory, plan.present):
         detail = f"It expired at {memory.notes.expires_at.ToJsonString()}."
         return Verdict(stage="expired", detail=detail)
-    if not view.count(programs.all_of([itself, filter_program(scope.where)])):
+    if not plan.past and not (view := view.for_reading(plan.program)).count(itself):
+        detail = f"It is in the archive ({memory.notes.moved.reason or 'as written'})."
+        return Verdict(stage="archived", detail=detail)
+    if not view.count(programs.all_of([itself, scope_program(scope)])):
         return Verdict(stage="filter", detail="It does not pass the filter.")
     return _in_the_search(view, plan, set(request.follow), memory, then[0])
 

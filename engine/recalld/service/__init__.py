@@ -7,6 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from recalld.embedding import Embedder
+from recalld.lifecycle import passes
 from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, Deadline
 from recalld.node.node import Node
@@ -21,6 +22,7 @@ from recalld.service import (
     sessions,
     teams,
     transfers,
+    upkeep,
     writes,
 )
 
@@ -51,6 +53,13 @@ _CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "OpenSession": sessions.open_session,
     "CloseSession": sessions.close_session,
     "ListSessions": sessions.list_sessions,
+    "GetLifecycle": upkeep.get_lifecycle,
+    "SetLifecycle": upkeep.set_lifecycle,
+    "Compact": upkeep.compact,
+    "Archive": upkeep.archive,
+    "Feedback": upkeep.feedback,
+    "GetUsage": upkeep.get_usage,
+    "GetTeamHealth": upkeep.get_team_health,
     "ListTeams": teams.list_teams,
     "GetStats": teams.get_stats,
     "SetPolicy": teams.set_policy,
@@ -75,6 +84,7 @@ class Service:
         self, path: Path, embedder: Embedder, clock: Clock, budgets: Budgets | None = None
     ) -> None:
         self.node = Node(path, embedder, clock, budgets or Budgets())
+        passes.schedule(self.node)
 
     def call(self, name: str, request: Any, deadline: Deadline) -> Message:
         return _CALLS[name](self.node, request, deadline)

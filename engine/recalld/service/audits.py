@@ -133,7 +133,7 @@ def _for_all_users(text: str) -> pb.RecallRequest:
 
 
 def _hits(view: View, plan: Plan) -> list[int]:
-    found, count = ranking(fitting(view, plan), plan)
+    found, count = ranking(fitting(view, plan).for_reading(plan.program), plan)
     return list(found["serial"][:count].tolist())
 
 

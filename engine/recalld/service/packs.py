@@ -15,7 +15,8 @@ from recalld.packs.wording import HITS
 from recalld.recall import boot, traces
 from recalld.recall.context import gather, mark_tensions, recall_request
 from recalld.recall.plan import by_keywords_instead, plan_for
-from recalld.service.recalls import fitting, with_vector
+from recalld.recall.standing import by_earned_importance
+from recalld.service.recalls import fitting, note_recall, with_novelty, with_vector
 from recalld.v1 import recalld_pb2 as pb
 from recalld_kernels.layout import Records
 
@@ -53,6 +54,9 @@ def gather_context(
         if isinstance(error, UnavailableError):
             plan, candidates.fallback = by_keywords_instead(recall, clock, share), str(error)
 
+    if team.index.view.state.has_novelty:
+        plan = with_novelty(team, plan, recall)
+
     def reader(view: View) -> tuple[pb.ContextCandidates, Records]:
         scope = programs.unexpired(programs.readable(request.user, False, request.task), clock)
         view = fitting(view, plan) if len(plan.vector) else view
@@ -64,7 +68,10 @@ def gather_context(
         return gathered, found
 
     gathered, found = team.read(reader)
+    if gathered.standing:
+        by_earned_importance(gathered, team.usage)
+        team.usage.note([memory.ordinal for memory in gathered.standing], clock)
     mark_tensions(gathered)
     candidates.MergeFrom(gathered)
-    candidates.trace_id = team.traces.note(recall, found, len(gathered.hits), clock)
+    candidates.trace_id = note_recall(team, plan, recall, found, len(gathered.hits), clock)
     return candidates

@@ -32,7 +32,11 @@ def get(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.GetRespons
         return pb.GetResponse(memory=max(memories, key=attrgetter("user"), default=None))
 
     team = node.find(request.team)
-    return team.read(reader) if team else pb.GetResponse()
+    if team is None:
+        return pb.GetResponse()
+    if (response := team.read(reader)).HasField("memory"):
+        team.usage.note([response.memory.ordinal], clock)
+    return response
 
 
 def list_memories(node: Node, request: pb.ListRequest, deadline: Deadline) -> pb.ListResponse:
@@ -43,6 +47,7 @@ def list_memories(node: Node, request: pb.ListRequest, deadline: Deadline) -> pb
     limits.check_range("after", request.after, 0, 1 << 60)
 
     def reader(view: View) -> pb.ListResponse:
+        view = view.for_reading(program)
         serials = view.serials(programs.unexpired(program, clock), request.after, size + 1).tolist()
         page, has_more = _page(_memories(view, serials, request.with_vectors, clock), size)
         after = page[-1].ordinal if has_more else 0
@@ -57,7 +62,9 @@ def list_memories(node: Node, request: pb.ListRequest, deadline: Deadline) -> pb
 def count(node: Node, request: pb.CountRequest, deadline: Deadline) -> pb.CountResponse:
     program = programs.unexpired(scope_program(request.scope), node.clock())
     team = node.find(request.team)
-    return pb.CountResponse(count=team.index.view.count(program) if team else 0)
+    return pb.CountResponse(
+        count=team.index.view.for_reading(program).count(program) if team else 0
+    )
 
 
 def history(node: Node, request: pb.HistoryRequest, deadline: Deadline) -> pb.HistoryResponse:

@@ -5,6 +5,7 @@ from recalld.claims.switches import is_off
 from recalld.index import programs
 from recalld.index.filters import scope_program
 from recalld.index.view import View
+from recalld.lifecycle import policies
 from recalld.model import limits
 from recalld.model.clock import Deadline
 from recalld.model.crew import share_out
@@ -39,6 +40,8 @@ class _Recall:
         if team:
             state = team.index.view.state
             self._off = is_off(state, agent, request.scope.task)
+            if state.has_novelty:
+                self._plan = with_novelty(team, self._plan, request)
             team = None if self._off or not state.dimension else team
         self._team, self._fallback = team, ""
 
@@ -60,7 +63,7 @@ class _Recall:
             response, found = answer(plan, request, *self._searched)
         except MissingVersionError:  # A forget came between.
             response, found = team.read(lambda view: answer(plan, request, *self._search(view)))
-        response.trace_id = team.traces.note(request, found, len(response.hits), self._clock)
+        response.trace_id = note_recall(team, plan, request, found, len(response.hits), self._clock)
         if self._fallback:
             response.fallback = self._fallback
         return response
@@ -107,6 +110,7 @@ def why_not(node: Node, request: pb.WhyNotRequest, deadline: Deadline) -> pb.Ver
         return pb.Verdict(stage="off", detail="Memory is switched off for the agent or the task.")
     plan = with_vector(node, team, plan, scope, deadline)
     recall, id = request.recall, request.id
+    plan = with_novelty(team, plan, recall)
     return team.read(lambda view: stages.why_not(fitting(view, plan), plan, recall, id))
 
 
@@ -128,12 +132,30 @@ def prewarm(node: Node, request: pb.PrewarmRequest, deadline: Deadline) -> pb.Pr
         return pb.PrewarmResponse()
 
     def reader(view: View) -> int:
-        serials = working_set(view, programs.unexpired(scope, node.clock()), request)
+        serials = working_set(
+            view.for_reading(scope), programs.unexpired(scope, node.clock()), request
+        )
         return team.cache.share(request.agent).admit(serials, view.ledger.records(serials))
 
     memories = team.read(reader)
     node.space.load_model(team)
     return pb.PrewarmResponse(memories=memories)
+
+
+def with_novelty(team: Team, plan: Plan, request: pb.RecallRequest) -> Plan:
+    limits.check_length("session", request.session, limits.NAME_LENGTH)
+    lifecycle = policies.of_agent(team.index.view.state, request.agent)
+    return team.novelty.applied(plan, request, lifecycle) if lifecycle.novelty else plan
+
+
+def note_recall(
+    team: Team, plan: Plan, request: pb.RecallRequest, found: Records, hits: int, clock: int
+) -> str:
+    """`found` starts with the hits. Returns the trace's id."""
+    team.usage.note_hits(found, hits, clock)
+    if plan.novelty != 1:
+        team.novelty.note(request, found["ordinal"][:hits])
+    return team.traces.note(request, found, hits, clock)
 
 
 def with_vector(node: Node, team: Team, plan: Plan, scope: pb.Scope, deadline: Deadline) -> Plan:

@@ -7,7 +7,7 @@ from recalld.index.view import DEFAULT_STALE_AFTER
 from recalld.model import limits
 from recalld.model.clock import HOUR, JUMP, SECOND, Deadline, set_micros, to_datetime
 from recalld.model.errors import InvalidArgumentError, UnavailableError
-from recalld.model.memory import check_duration
+from recalld.model.memory import ARCHIVE, TIERS, check_duration
 from recalld.node.node import Node
 from recalld.text.words import DEFAULT_LANGUAGE, LANGUAGES
 from recalld.v1 import recalld_pb2 as pb
@@ -30,7 +30,10 @@ def get_stats(
         return stats
     view = team.index.view
     state = view.state
-    stats.memories = view.count(programs.unexpired(programs.EVERYTHING, node.clock()))
+    unexpired = programs.unexpired(programs.EVERYTHING, node.clock())
+    for tier in TIERS:
+        stats.tiers[tier] = view.count(programs.all_of([unexpired, programs.named("tier", tier)]))
+    stats.memories = sum(stats.tiers.values()) - stats.tiers[ARCHIVE]
     stats.vectors = sum(segment.size for segment in view.segments)
     stats.segments = len(view.segments)
     stats.code_bytes = sum(segment.code_bytes for segment in view.segments)
@@ -90,7 +93,8 @@ def optimize(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.Team
         try:
             team.purge()
             # One thorough merge takes in the tail; later writes must not keep the call open.
-            team.index.merge(merging.THOROUGH)
+            for _ in team.index.view.parts():
+                team.index.merge(merging.THOROUGH)
             while team.index.merge(merging.SETTLING):
                 deadline.check()
         except OSError as error:

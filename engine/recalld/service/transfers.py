@@ -212,8 +212,11 @@ def _take_in(
         team.commit(partial(_take_settings, page.settings, like), "", deadline)
         team.follow_language()
 
+    clock = 0
+
     def rule(draft: Draft) -> Result:
-        state, settings = draft.state, page.settings
+        nonlocal clock
+        state, settings, clock = draft.state, page.settings, draft.clock
         if page.memories:
             check_dimension(state, settings.dimension)
             if state.model != settings.model:
@@ -230,7 +233,10 @@ def _take_in(
             draft.put(tables.GUARDS + guard, b"")
         return (sum(lineage.adopt(draft, each) for each in page.memories),)
 
-    return team.commit(rule, "", deadline)[0]
+    (count,) = team.commit(rule, "", deadline)
+    # Their use so far stays behind, and a lifecycle must not take that for none.
+    team.usage.note([each.records[0].ordinal for each in page.memories], clock, counts=False)
+    return count
 
 
 def _take_settings(settings: pb.TeamSettings, like: TeamState | None, draft: Draft) -> None:

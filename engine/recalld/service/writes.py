@@ -113,5 +113,7 @@ def commit_and_read(
     if serial != current:
         response.current.CopyFrom(records[current])
         history.with_status(response.memory, serial, response.current, clock)
+    if action in (Action.REPEATED, Action.CORROBORATED):
+        team.usage.note([response.memory.ordinal], clock)
     annotate(view, [response.memory, response.current], clock, clock)
     return response

@@ -12,10 +12,17 @@ import rocksdict
 from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
 from recalld.storage import logs, witness
 
-Family = Literal["default", "records", "vectors", "traces"]
+Family = Literal["default", "working", "episodic", "long_term", "archive", "vectors", "traces"]
 
 _CACHE_BYTES = 256 << 20
 _BLOCK_BYTES = 4096  # RocksDB's default.
+_ARCHIVE_BLOCK_BYTES = 32 << 10
+# The rest have LZ4. Floats do not compress, working claims are read most, and traces of sessions
+# repeat themselves.
+_COMPRESSION = {
+    **dict.fromkeys(("vectors", "traces", "working"), rocksdict.DBCompressionType.none),
+    **dict.fromkeys(("episodic", "archive"), rocksdict.DBCompressionType.zstd),
+}
 _UNLINK_POLLS = 500
 _SIGNS_OF_DAMAGE = ("Corruption", "No such file or directory")
 _PAST_EVERY_KEY = b"\xff" * 64
@@ -230,17 +237,17 @@ def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     options.set_keep_log_file_num(2)
 
     table = rocksdict.BlockBasedOptions()
-    if family == "default":  # The others are asked only for keys that they hold.
+    if family not in ("vectors", "traces"):  # Those are asked only for keys that they hold.
         table.set_bloom_filter(10, False)
     if family == "traces":
         options.set_write_buffer_size(16 << 20)
-    if family in ("vectors", "traces"):
-        # Floats do not compress, and a merge's pass over them would push the records out.
-        options.set_compression_type(rocksdict.DBCompressionType.none())
+    options.set_compression_type(_COMPRESSION.get(family, rocksdict.DBCompressionType.lz4)())
+    if family in ("vectors", "traces", "archive"):  # A pass over them would push the others out.
         table.disable_cache()
     else:
-        options.set_compression_type(rocksdict.DBCompressionType.lz4())
         table.set_block_cache(cache)
         table.set_block_restart_interval(2)
+    if family == "archive":
+        table.set_block_size(_ARCHIVE_BLOCK_BYTES)
     options.set_block_based_table_factory(table)
     return options

@@ -5,24 +5,28 @@
     default   "t" uid "l" page          a bit for each of 1,024 serials: is it current?
     default   "t" uid "q" era request   the result of a request that may be repeated
     default   "t" uid ...               the tables of `tables.py`
-    records   "t" uid serial            Memory, without its vector
+    each tier "t" uid serial            a record: see `records.py`
     vectors   "t" uid serial            float32 vectors. The serial's top byte is the team's side
     traces    "t" uid slot              StoredTrace
+    traces    "t" uid "u" name          pages of use counts, and what feedback has taught
 
 Integers are 64-bit and big-endian, so that they sort.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recalld.model.change import Change, Result, Version, fingerprint
 from recalld.storage.database import Batch, Database, Family
+from recalld.storage.records import Records
 from recalld.storage.tables import number
 from recalld.v1.recalld_pb2 import Memory
 from recalld.v1.storage_pb2 import TeamState
+
+Holding = Literal["records", "vectors", "traces"]
 
 _PAGE = 1024
 _SIDE = 1 << 56
@@ -53,6 +57,7 @@ class Ledger:
         self._database = database
         self._state_key = _team_key(state.name)
         self._prefix = b"t" + state.uid
+        self._records = Records(database, self._prefix)
         self._side, self._other_side = (_SIDE, 0) if state.side else (0, _SIDE)
 
     def records(self, serials: Iterable[int]) -> list[bytes]:
@@ -66,15 +71,16 @@ class Ledger:
     def vectors(self, serials: Iterable[int]) -> list[bytes]:
         return self._by_serial("vectors", serials)
 
-    def surviving(self, family: Family, serials: Iterable[int]) -> list[bytes | None]:
+    def surviving(self, family: Holding, serials: Iterable[int]) -> list[bytes | None]:
         """None for one that has been deleted."""
+        if family == "records":
+            return self._records.read(list(serials))
         prefix, side = self._prefix, self._side if family == "vectors" else 0
         return self._database.get(family, [prefix + number(side | serial) for serial in serials])
 
     def all_records(self, after: int = 0) -> Iterator[tuple[int, bytes]]:
         """By rising serial, current or not."""
-        rows = self._database.scan("records", self._prefix, number(after + 1))
-        return ((int.from_bytes(serial), record) for serial, record in rows)
+        return self._records.scan(after)
 
     def versions(self, serials: Sequence[int]) -> list[Version]:
         return list(map(Version, serials, self.memories(serials), self.vectors(serials)))
@@ -107,8 +113,8 @@ class Ledger:
         """Write the change, unsynced, and return its ticket."""
         batch, prefix = self._database.batch(), self._prefix
         batch.put("default", self._state_key, change.state.SerializeToString())
-        for serial, memory, vectors in change.stored:
-            batch.put("records", prefix + number(serial), memory.SerializeToString())
+        self._records.write(batch, change.stored, change.deleted)
+        for serial, _, vectors in change.stored:
             batch.put("vectors", prefix + number(self._side | serial), vectors)
         other = self._other_side
         for serial, vectors in change.other_vectors.items():
@@ -116,7 +122,6 @@ class Ledger:
         if change.clears_other:
             batch.delete_range("vectors", prefix + number(other), prefix + number(other + _SIDE))
         for serial in change.deleted:
-            batch.delete("records", prefix + number(serial))
             batch.delete("vectors", prefix + number(self._side | serial))
             if change.state.HasField("other"):
                 batch.delete("vectors", prefix + number(other | serial))
@@ -142,9 +147,18 @@ class Ledger:
             batch.put("traces", self._prefix + number(slot), trace)
         self._database.write_unlogged(batch)
 
+    def usage(self) -> Iterator[tuple[bytes, bytes]]:
+        return self._database.scan("traces", self._prefix + b"u")
+
+    def write_usage(self, by_name: Mapping[bytes, bytes]) -> None:
+        batch = self._database.batch()
+        for name, value in by_name.items():
+            batch.put("traces", self._prefix + b"u" + name, value)
+        self._database.write_unlogged(batch)
+
     def delete_traces(self) -> None:
         batch = self._database.batch()
-        batch.delete_range("traces", self._prefix, self._prefix + b"\xff")
+        batch.delete_range("traces", self._prefix, self._prefix + b"u")
         self._database.write(batch)
 
     def drop(self) -> None:
@@ -172,7 +186,7 @@ class Ledger:
             else:
                 batch.delete("default", key)
 
-    def _by_serial(self, family: Family, serials: Iterable[int]) -> list[bytes]:
+    def _by_serial(self, family: Holding, serials: Iterable[int]) -> list[bytes]:
         values = self.surviving(family, serials)
         if None in values:
             raise MissingVersionError

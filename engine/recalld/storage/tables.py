@@ -8,6 +8,9 @@
     "n" (user) (session)                the key of its Session
     "s" (user) (agent) ~sequence        Session
     "g" (user) (key)                    nothing: a guard that has been taken
+    "m" (user) (stage, task, session)   the state in which it was last distilled
+    "p" (user) ordinal                  the queries that anchor a topic
+    "c", "x"                            see `records.py`
 
 Brackets stand for a fingerprint, and ~ for a number that is inverted so that the newest is first.
 """
@@ -22,6 +25,7 @@ from recalld.v1.recalld_pb2 import Memory
 number = struct.Struct(">Q").pack
 
 CHRONICLE, RULINGS, SESSION_NAMES, SESSIONS, GUARDS = b"o", b"u", b"n", b"s", b"g"
+MARKS, TOPICS = b"m", b"p"
 HEADS, SLOTS, GISTS = b"h", b"k", b"d"
 
 _HEAD = struct.Struct(">QQQqB")
@@ -62,6 +66,11 @@ class Head(NamedTuple):
     seen: int  # When the current version was last observed, its repeats included.
     slot: bytes
     gist: bytes  # Empty if nothing can be a repeat of it.
+
+    @property
+    def is_first(self) -> bool:
+        """Whether its record is the only one that it has ever had."""
+        return self.versions == 1 and self.serial == self.ordinal
 
     def encode(self) -> bytes:
         return _HEAD.pack(*self[:4], len(self.slot)) + self.slot + self.gist

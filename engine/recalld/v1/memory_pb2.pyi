@@ -88,8 +88,20 @@ class Check(_message.Message):
     every: _duration_pb2.Duration
     def __init__(self, how: _Optional[str] = ..., every: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
+class Move(_message.Message):
+    __slots__ = ("home", "at", "reason", "into")
+    HOME_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    INTO_FIELD_NUMBER: _ClassVar[int]
+    home: str
+    at: _timestamp_pb2.Timestamp
+    reason: str
+    into: str
+    def __init__(self, home: _Optional[str] = ..., at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., into: _Optional[str] = ...) -> None: ...
+
 class Notes(_message.Message):
-    __slots__ = ("status", "reason", "expires_at", "amended_at", "corroborations", "witnesses", "checked_at", "due_at", "undermined_by", "rival_serials", "rivals", "overdue", "stale", "in_tension_with")
+    __slots__ = ("status", "reason", "expires_at", "amended_at", "corroborations", "witnesses", "checked_at", "due_at", "undermined_by", "rival_serials", "moved", "duplicates", "rivals", "overdue", "stale", "in_tension_with")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +112,8 @@ class Notes(_message.Message):
     DUE_AT_FIELD_NUMBER: _ClassVar[int]
     UNDERMINED_BY_FIELD_NUMBER: _ClassVar[int]
     RIVAL_SERIALS_FIELD_NUMBER: _ClassVar[int]
+    MOVED_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATES_FIELD_NUMBER: _ClassVar[int]
     RIVALS_FIELD_NUMBER: _ClassVar[int]
     OVERDUE_FIELD_NUMBER: _ClassVar[int]
     STALE_FIELD_NUMBER: _ClassVar[int]
@@ -114,20 +128,24 @@ class Notes(_message.Message):
     due_at: _timestamp_pb2.Timestamp
     undermined_by: _containers.RepeatedScalarFieldContainer[str]
     rival_serials: _containers.RepeatedScalarFieldContainer[int]
+    moved: Move
+    duplicates: _containers.RepeatedScalarFieldContainer[str]
     rivals: _containers.RepeatedCompositeFieldContainer[Memory]
     overdue: bool
     stale: bool
     in_tension_with: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, status: _Optional[str] = ..., reason: _Optional[str] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., amended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., corroborations: _Optional[int] = ..., witnesses: _Optional[_Iterable[str]] = ..., checked_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., due_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., undermined_by: _Optional[_Iterable[str]] = ..., rival_serials: _Optional[_Iterable[int]] = ..., rivals: _Optional[_Iterable[_Union[Memory, _Mapping]]] = ..., overdue: _Optional[bool] = ..., stale: _Optional[bool] = ..., in_tension_with: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, status: _Optional[str] = ..., reason: _Optional[str] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., amended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., corroborations: _Optional[int] = ..., witnesses: _Optional[_Iterable[str]] = ..., checked_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., due_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., undermined_by: _Optional[_Iterable[str]] = ..., rival_serials: _Optional[_Iterable[int]] = ..., moved: _Optional[_Union[Move, _Mapping]] = ..., duplicates: _Optional[_Iterable[str]] = ..., rivals: _Optional[_Iterable[_Union[Memory, _Mapping]]] = ..., overdue: _Optional[bool] = ..., stale: _Optional[bool] = ..., in_tension_with: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Scope(_message.Message):
-    __slots__ = ("user", "all_users", "task", "where")
+    __slots__ = ("user", "all_users", "task", "where", "tiers")
     USER_FIELD_NUMBER: _ClassVar[int]
     ALL_USERS_FIELD_NUMBER: _ClassVar[int]
     TASK_FIELD_NUMBER: _ClassVar[int]
     WHERE_FIELD_NUMBER: _ClassVar[int]
+    TIERS_FIELD_NUMBER: _ClassVar[int]
     user: str
     all_users: bool
     task: str
     where: str
-    def __init__(self, user: _Optional[str] = ..., all_users: _Optional[bool] = ..., task: _Optional[str] = ..., where: _Optional[str] = ...) -> None: ...
+    tiers: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, user: _Optional[str] = ..., all_users: _Optional[bool] = ..., task: _Optional[str] = ..., where: _Optional[str] = ..., tiers: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -30,7 +30,7 @@ class Diversity(_message.Message):
     def __init__(self, mmr: _Optional[float] = ..., minority: _Optional[float] = ..., per_session: _Optional[int] = ...) -> None: ...
 
 class RecallRequest(_message.Message):
-    __slots__ = ("team", "text", "vector", "k", "scope", "decay", "diversity", "now", "recall_target", "with_vectors", "no_cache", "mode", "min_relevance", "as_of", "valid_at", "explain", "follow", "agent")
+    __slots__ = ("team", "text", "vector", "k", "scope", "decay", "diversity", "now", "recall_target", "with_vectors", "no_cache", "mode", "min_relevance", "as_of", "valid_at", "explain", "follow", "agent", "session")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     VECTOR_FIELD_NUMBER: _ClassVar[int]
@@ -49,6 +49,7 @@ class RecallRequest(_message.Message):
     EXPLAIN_FIELD_NUMBER: _ClassVar[int]
     FOLLOW_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
+    SESSION_FIELD_NUMBER: _ClassVar[int]
     team: str
     text: str
     vector: bytes
@@ -67,7 +68,8 @@ class RecallRequest(_message.Message):
     explain: bool
     follow: _containers.RepeatedScalarFieldContainer[str]
     agent: str
-    def __init__(self, team: _Optional[str] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., k: _Optional[int] = ..., scope: _Optional[_Union[_memory_pb2.Scope, _Mapping]] = ..., decay: _Optional[_Union[Decay, _Mapping]] = ..., diversity: _Optional[_Union[Diversity, _Mapping]] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recall_target: _Optional[float] = ..., with_vectors: _Optional[bool] = ..., no_cache: _Optional[bool] = ..., mode: _Optional[str] = ..., min_relevance: _Optional[float] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., explain: _Optional[bool] = ..., follow: _Optional[_Iterable[str]] = ..., agent: _Optional[str] = ...) -> None: ...
+    session: str
+    def __init__(self, team: _Optional[str] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., k: _Optional[int] = ..., scope: _Optional[_Union[_memory_pb2.Scope, _Mapping]] = ..., decay: _Optional[_Union[Decay, _Mapping]] = ..., diversity: _Optional[_Union[Diversity, _Mapping]] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recall_target: _Optional[float] = ..., with_vectors: _Optional[bool] = ..., no_cache: _Optional[bool] = ..., mode: _Optional[str] = ..., min_relevance: _Optional[float] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., explain: _Optional[bool] = ..., follow: _Optional[_Iterable[str]] = ..., agent: _Optional[str] = ..., session: _Optional[str] = ...) -> None: ...
 
 class Hit(_message.Message):
     __slots__ = ("memory", "score", "cosine", "relevance", "explanation", "via", "link")
@@ -88,7 +90,7 @@ class Hit(_message.Message):
     def __init__(self, memory: _Optional[_Union[_memory_pb2.Memory, _Mapping]] = ..., score: _Optional[float] = ..., cosine: _Optional[float] = ..., relevance: _Optional[float] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., via: _Optional[str] = ..., link: _Optional[str] = ...) -> None: ...
 
 class Explanation(_message.Message):
-    __slots__ = ("relevance", "freshness", "trust", "cosine", "keywords", "lift", "identifiers")
+    __slots__ = ("relevance", "freshness", "trust", "cosine", "keywords", "lift", "identifiers", "novelty")
     RELEVANCE_FIELD_NUMBER: _ClassVar[int]
     FRESHNESS_FIELD_NUMBER: _ClassVar[int]
     TRUST_FIELD_NUMBER: _ClassVar[int]
@@ -96,6 +98,7 @@ class Explanation(_message.Message):
     KEYWORDS_FIELD_NUMBER: _ClassVar[int]
     LIFT_FIELD_NUMBER: _ClassVar[int]
     IDENTIFIERS_FIELD_NUMBER: _ClassVar[int]
+    NOVELTY_FIELD_NUMBER: _ClassVar[int]
     relevance: float
     freshness: float
     trust: float
@@ -103,7 +106,8 @@ class Explanation(_message.Message):
     keywords: float
     lift: float
     identifiers: int
-    def __init__(self, relevance: _Optional[float] = ..., freshness: _Optional[float] = ..., trust: _Optional[float] = ..., cosine: _Optional[float] = ..., keywords: _Optional[float] = ..., lift: _Optional[float] = ..., identifiers: _Optional[int] = ...) -> None: ...
+    novelty: float
+    def __init__(self, relevance: _Optional[float] = ..., freshness: _Optional[float] = ..., trust: _Optional[float] = ..., cosine: _Optional[float] = ..., keywords: _Optional[float] = ..., lift: _Optional[float] = ..., identifiers: _Optional[int] = ..., novelty: _Optional[float] = ...) -> None: ...
 
 class RecallResponse(_message.Message):
     __slots__ = ("hits", "trace_id", "off", "fallback")

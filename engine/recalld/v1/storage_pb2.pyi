@@ -1,4 +1,5 @@
 from recalld.v1 import claims_pb2 as _claims_pb2
+from recalld.v1 import lifecycle_pb2 as _lifecycle_pb2
 from recalld.v1 import teams_pb2 as _teams_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -9,7 +10,14 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class TeamState(_message.Message):
-    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged", "chosen", "side", "other", "previous_shards", "caution")
+    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged", "chosen", "side", "other", "previous_shards", "caution", "lifecycle", "agent_lifecycles", "has_novelty")
+    class AgentLifecyclesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _lifecycle_pb2.Lifecycle
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_lifecycle_pb2.Lifecycle, _Mapping]] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     UID_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +35,9 @@ class TeamState(_message.Message):
     OTHER_FIELD_NUMBER: _ClassVar[int]
     PREVIOUS_SHARDS_FIELD_NUMBER: _ClassVar[int]
     CAUTION_FIELD_NUMBER: _ClassVar[int]
+    LIFECYCLE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_LIFECYCLES_FIELD_NUMBER: _ClassVar[int]
+    HAS_NOVELTY_FIELD_NUMBER: _ClassVar[int]
     name: str
     uid: bytes
     sequence: int
@@ -44,7 +55,10 @@ class TeamState(_message.Message):
     other: OtherSpace
     previous_shards: int
     caution: int
-    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., side: _Optional[bool] = ..., other: _Optional[_Union[OtherSpace, _Mapping]] = ..., previous_shards: _Optional[int] = ..., caution: _Optional[int] = ...) -> None: ...
+    lifecycle: _lifecycle_pb2.Lifecycle
+    agent_lifecycles: _containers.MessageMap[str, _lifecycle_pb2.Lifecycle]
+    has_novelty: bool
+    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., side: _Optional[bool] = ..., other: _Optional[_Union[OtherSpace, _Mapping]] = ..., previous_shards: _Optional[int] = ..., caution: _Optional[int] = ..., lifecycle: _Optional[_Union[_lifecycle_pb2.Lifecycle, _Mapping]] = ..., agent_lifecycles: _Optional[_Mapping[str, _lifecycle_pb2.Lifecycle]] = ..., has_novelty: _Optional[bool] = ...) -> None: ...
 
 class ChosenModel(_message.Message):
     __slots__ = ("model", "url")

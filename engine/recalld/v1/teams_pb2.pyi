@@ -60,7 +60,14 @@ class SwitchRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ..., agent: _Optional[str] = ..., task: _Optional[str] = ..., on: _Optional[bool] = ...) -> None: ...
 
 class TeamStats(_message.Message):
-    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches", "reshard_progress")
+    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches", "reshard_progress", "tiers")
+    class TiersEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     TEAM_FIELD_NUMBER: _ClassVar[int]
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     VECTORS_FIELD_NUMBER: _ClassVar[int]
@@ -79,6 +86,7 @@ class TeamStats(_message.Message):
     TASKS_OFF_FIELD_NUMBER: _ClassVar[int]
     CACHES_FIELD_NUMBER: _ClassVar[int]
     RESHARD_PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    TIERS_FIELD_NUMBER: _ClassVar[int]
     team: str
     memories: int
     vectors: int
@@ -97,7 +105,8 @@ class TeamStats(_message.Message):
     tasks_off: _containers.RepeatedScalarFieldContainer[str]
     caches: _containers.RepeatedCompositeFieldContainer[CacheStats]
     reshard_progress: float
-    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ..., reshard_progress: _Optional[float] = ...) -> None: ...
+    tiers: _containers.ScalarMap[str, int]
+    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ..., reshard_progress: _Optional[float] = ..., tiers: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class CacheStats(_message.Message):
     __slots__ = ("name", "hits", "misses", "bytes", "budget")

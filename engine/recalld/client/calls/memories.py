@@ -100,11 +100,12 @@ def list_memories(
     all_users: bool = False,
     task: str | None = None,
     where: Filter | None = None,
+    tiers: Sequence[Tier] | None = None,
     page_size: int | None = None,
     with_vectors: bool = False,
 ) -> Pages:
     """Iterate over memories in the order of their first writing, fetching pages as needed."""
-    scope = messages.scope(user, all_users, task, where)
+    scope = messages.scope(user, all_users, task, where, tiers)
     request = build(
         pb.ListRequest, team=team, scope=scope, page_size=page_size, with_vectors=with_vectors
     )
@@ -119,9 +120,10 @@ def count(
     all_users: bool = False,
     task: str | None = None,
     where: Filter | None = None,
+    tiers: Sequence[Tier] | None = None,
 ) -> Call[int]:
     """How many memories `list` would give."""
-    scope = messages.scope(user, all_users, task, where)
+    scope = messages.scope(user, all_users, task, where, tiers)
     return Call("Count", build(pb.CountRequest, team=team, scope=scope), _count)
 
 

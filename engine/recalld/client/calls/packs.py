@@ -26,6 +26,7 @@ def context(
     user: str | None = None,
     task: str | None = None,
     agent: str | None = None,
+    session: str | None = None,
     where: Filter | None = None,
     now: datetime | None = None,
     k: int = 10,

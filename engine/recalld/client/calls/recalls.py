@@ -11,7 +11,7 @@ from recalld.client import messages
 from recalld.client.calls import Call, Filter
 from recalld.client.fields import read
 from recalld.client.messages import build
-from recalld.client.records import Decay, Diversity, Hits, Mode
+from recalld.client.records import Decay, Diversity, Hits, Mode, Tier
 from recalld.client.results import Trace, Verdict
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import ANY_LINK
@@ -33,6 +33,7 @@ def recall(
     all_users: bool = False,
     task: str | None = None,
     where: Filter | None = None,
+    tiers: Sequence[Tier] | None = None,
     decay: Decay | bool = True,
     diversity: Diversity | bool = False,
     now: datetime | None = None,
@@ -40,6 +41,7 @@ def recall(
     valid_at: datetime | None = None,
     follow: Sequence[str] | bool = False,
     agent: str | None = None,
+    session: str | None = None,
     explain: bool = False,
     recall_target: float | None = None,
     with_vectors: bool = False,
@@ -54,7 +56,7 @@ def recall(
         k=k,
         mode=mode,
         min_relevance=min_relevance,
-        scope=messages.scope(user, all_users, task, where),
+        scope=messages.scope(user, all_users, task, where, tiers),
         decay=_decay(decay),
         diversity=_diversity(diversity),
         now=messages.timestamp("now", now),
@@ -62,12 +64,26 @@ def recall(
         with_vectors=with_vectors,
         no_cache=not cache,
     )
-    if as_of is not None or valid_at is not None or follow or agent is not None or explain:
+    if (
+        as_of is not None
+        or valid_at is not None
+        or follow
+        or agent is not None
+        or session is not None
+        or explain
+    ):
         times = {"as_of": as_of, "valid_at": valid_at}
         rare = {name: messages.timestamp(name, time) for name, time in times.items()}
         links = [ANY_LINK] if follow is True else messages.names("follow", follow or None)
         request.MergeFrom(
-            build(pb.RecallRequest, follow=links, agent=agent, explain=explain, **rare)
+            build(
+                pb.RecallRequest,
+                follow=links,
+                agent=agent,
+                session=session,
+                explain=explain,
+                **rare,
+            )
         )
     return Call("Recall", request, Hits)
 

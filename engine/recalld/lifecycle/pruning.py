@@ -1,0 +1,53 @@
+"""Archiving the memories that are worth least, and those that say what another does."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from recalld.lifecycle import utility
+from recalld.lifecycle.moves import RESTORED, Move
+from recalld.lifecycle.survey import Item, Survey, grouped
+from recalld.model.memory import ARCHIVE
+from recalld.recall.usage import UsageLog
+from recalld.text.duplicates import near_duplicates
+from recalld.v1.recalld_pb2 import Lifecycle, Memory
+
+_MEASURES = {"recency": "active", "frequency": "recalls", "confidence": "trust"}
+
+
+def duplicates(survey: Survey, items: Sequence[Item]) -> Iterator[Move]:
+    """The latest stays. A key makes a claim its own, and what expires can stand in for nothing."""
+    plain = (item for item in items if not item.has_key and item.moved_for != RESTORED)
+    for alike in grouped(plain, "user", "task", "kind"):
+        if len(alike) < 2:
+            continue
+        alike.sort(key=lambda item: (item.observed, item.ordinal))
+        records = survey.view.ledger.surviving("records", [item.serial for item in alike])
+        memories = (Memory.FromString(record or b"") for record in records)
+        lasting = {i: m.text for i, m in zip(alike, memories, strict=True) if _can_stand_in(m)}
+        candidates = list(lasting)
+        for group in near_duplicates(list(lasting.values())):
+            keeper, *others = (candidates[position] for position in group)
+            for item in others:
+                if not item.is_protected:
+                    yield Move(item, ARCHIVE, "duplicate", f'it is nearly "{keeper.id}"', keeper)
+
+
+def surplus(
+    survey: Survey, items: Sequence[Item], lifecycle: Lifecycle, usage: UsageLog
+) -> Iterator[Move]:
+    """What is protected counts towards `keep`, and stays even past it."""
+    free = [item for item in items if not item.is_protected]
+    if (excess := len(items) - lifecycle.keep) <= 0 or not free:
+        return
+    if measure := _MEASURES.get(lifecycle.prune_by):
+        worth = np.array([getattr(item, measure) for item in free], np.float64)
+    else:
+        worth = utility.of(free, usage, survey.now)
+    order = np.lexsort((np.array([item.active for item in free]), worth))
+    detail = f"it is not among the best {lifecycle.keep:,} by {lifecycle.prune_by}"
+    yield from (Move(free[position], ARCHIVE, "pruned", detail) for position in order[:excess])
+
+
+def _can_stand_in(memory: Memory) -> bool:
+    return bool(memory.text.strip()) and not memory.HasField("ttl")
