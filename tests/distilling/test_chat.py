@@ -38,7 +38,7 @@ def test_a_reply_that_never_ends_times_out(llm, monkeypatch, drip):
         while not llm.ended.wait(0.005):
             handler.wfile.write(drip)
 
-    monkeypatch.setattr("recalld.distilling.chat._TIMEOUT", httpx.Timeout(5, read=0.05))
+    monkeypatch.setattr("recalld.distilling.chat._SILENCE_SECONDS", 0.05)
     llm.replies = [stall]
     with pytest.raises(UnavailableError, match="ReadTimeout"):
         ask(Chat("small", llm.url, None))

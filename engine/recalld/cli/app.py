@@ -17,6 +17,7 @@ from recalld.cli import (
     removals,
     sessions,
     teams,
+    upkeep,
 )
 from recalld.cli.demo import demo
 from recalld.cli.health import health
@@ -53,6 +54,15 @@ _SECTIONS: dict[str, dict[str, Any]] = {
         "refit": conflicts.refit,
     },
     "Sessions": {"session": sessions.app, "boot": context.boot, "once": once},
+    "Lifecycle": {
+        "compact": upkeep.compact,
+        "archive": upkeep.archive,
+        "unarchive": upkeep.unarchive,
+        "feedback": upkeep.feedback,
+        "usage": upkeep.usage,
+        "topics": upkeep.topics,
+        "publish": upkeep.publish,
+    },
     "Traces": {"why-not": recalls.why_not, "trace": recalls.trace},
     "Data in and out": {
         "backup": backups.backup,

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from recalld.cli.groups import with_option_groups
-from recalld.cli.options import Asker
+from recalld.cli.options import Asker, AskingSession
 from recalld.cli.output import FELL_BACK, SWITCHED_OFF, AsJson, note, print_result
 from recalld.cli.store import Embedding, TeamInStore
 from recalld.cli.values import (
@@ -39,6 +39,7 @@ def context(
     *,
     options: PackOptions,
     agent: Asker = None,
+    session: AskingSession = None,
     k: Annotated[int, typer.Option("-k", "--k", help="The most hits.")] = 10,
     min_relevance: Annotated[
         float, typer.Option(help="Leave out weaker hits. 0 to 1.")
@@ -51,7 +52,12 @@ def context(
     """Print standing memories and the best hits, for a prompt."""
     with store.open_team(embedding) as team:
         pack = team.context(
-            agent=agent, k=k, min_relevance=min_relevance, where=where, **vars(options)
+            agent=agent,
+            session=session,
+            k=k,
+            min_relevance=min_relevance,
+            where=where,
+            **vars(options),
         )
     _print_pack(pack, as_json)
 

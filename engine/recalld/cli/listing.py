@@ -34,8 +34,9 @@ def print_memories(
 
 
 def print_memory(memory: Memory, label: str = "- ") -> None:
-    facts = [memory.id, f"{memory.observed_at:%Y-%m-%d}", memory.kind]
+    facts = [memory.id, f"{memory.observed_at:%Y-%m-%d}", memory.kind, _placed(memory)]
     facts += named(memory, "user", "task", "key")
+    facts += [f"duplicates={len(memory.duplicates)}"] if memory.duplicates else []
     if isinstance(memory, Hit):
         label = f"{memory.score:.3f}  "
         facts += named(memory, "via", "link")
@@ -89,11 +90,19 @@ def with_reason(statement: str, reason: str) -> str:
     return f"{statement}: {reason}" if reason else statement
 
 
+def _placed(memory: Memory) -> str:
+    if not (moved := memory.moved):
+        return memory.tier
+    why = f"duplicate of {moved.into}" if moved.into else moved.reason
+    return f"{memory.tier} ({why}, {moved.at:%Y-%m-%d})"
+
+
 def _explained(parts: Explanation) -> str:
     def figures(*names: str) -> list[str]:
         return [f"{n} {value:.3f}" for n in names if (value := getattr(parts, n)) is not None]
 
     inputs = figures("cosine", "keywords", "lift")
     inputs += [f"identifiers {parts.identifiers}"] if parts.identifiers else []
-    product = " x ".join(figures("relevance", "freshness", "trust"))
+    bonus = figures("novelty") if parts.novelty != 1 else []
+    product = " x ".join(figures("relevance", "freshness", "trust") + bonus)
     return f"= {product}\n  relevance from {', '.join(inputs)}"

@@ -5,7 +5,7 @@ from typing import NoReturn
 from recalld.cli.fields import MemoryFields
 from recalld.cli.groups import with_option_groups
 from recalld.cli.listing import print_memories, print_written, text_of
-from recalld.cli.options import Id, Reader, Scope, WithVectors
+from recalld.cli.options import Id, Reader, ReadScope, WithVectors
 from recalld.cli.output import AsJson, exit_missing, fields_of, print_fields, print_result
 from recalld.cli.store import Embedding, TeamInStore
 
@@ -33,7 +33,7 @@ def get(*, id: Id, user: Reader = None, store: TeamInStore, as_json: AsJson = Fa
 
 @with_option_groups
 def list_memories(
-    scope: Scope, store: TeamInStore, with_vectors: WithVectors = False, as_json: AsJson = False
+    scope: ReadScope, store: TeamInStore, with_vectors: WithVectors = False, as_json: AsJson = False
 ) -> None:
     """Print memories in the order of their first writing."""
     with store.open_team() as team:
@@ -41,7 +41,7 @@ def list_memories(
 
 
 @with_option_groups
-def count(scope: Scope, store: TeamInStore, as_json: AsJson = False) -> None:
+def count(scope: ReadScope, store: TeamInStore, as_json: AsJson = False) -> None:
     """Print how many memories `list` would give."""
     with store.open_team() as team:
         total = team.count(**vars(scope))

@@ -5,12 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from recalld.cli.values import name_option, object_option
+from recalld.cli.values import name_option, object_option, repeatable_option
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="The memory's id.")]
+IdOrFilter = Annotated[str | None, typer.Argument(metavar="ID", help="Or give --where.")]
 Owner = Annotated[str | None, name_option("The user whose memory it is. Default: shared.")]
 Reader = Annotated[str | None, name_option("Try this user's memory before the shared one.")]
 Asker = Annotated[str | None, name_option("The agent that is asking. It filters nothing.")]
+AskingSession = Annotated[str | None, name_option("The session that is asking, for novelty.")]
 IfVersion = Annotated[
     int | None,
     typer.Option(metavar="N", help="Only if this is the current version. 0: if none is."),
@@ -33,6 +35,16 @@ class UsersAndTask(Users):
 @dataclass(frozen=True)
 class Scope(UsersAndTask):
     where: Annotated[Any, object_option('A filter: {"metadata.n": {"$gte": 2}}.')] = None
+
+
+@dataclass(frozen=True)
+class ReadScope(Scope):
+    tiers: Annotated[
+        list[str] | None,
+        repeatable_option(
+            "TIER", "episodic, working, long_term or archive. Default: the first three.", "--tier"
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -61,10 +61,10 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         typer.echo(_json(fields))
         return
-    width = max(map(len, fields))
-    for name, value in fields.items():
-        if value is not False and value not in (None, "", [], {}):
-            print_labelled(f"{name:{width}}  ", _for_people(value), label_style="dim")
+    shown = {n: v for n, v in fields.items() if v is not False and v not in (None, "", [], {})}
+    width = max(map(len, shown), default=0)
+    for name, value in shown.items():
+        print_labelled(f"{name:{width}}  ", _for_people(value), label_style="dim")
 
 
 def print_each(

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from recalld.cli.groups import with_option_groups
 from recalld.cli.listing import print_memories, print_memory
-from recalld.cli.options import Asker, Id, Scope, Users, WithVectors
+from recalld.cli.options import Asker, AskingSession, Id, ReadScope, Users, WithVectors
 from recalld.cli.output import (
     FELL_BACK,
     SWITCHED_OFF,
@@ -30,6 +30,8 @@ from recalld.cli.values import (
 )
 from recalld.client.records import Decay, Diversity, Mode
 from recalld.model.errors import InvalidArgumentError
+
+TraceId = Annotated[str, typer.Argument(metavar="TRACE", help="The trace's id.")]
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,9 @@ class Search:
     min_relevance: Annotated[
         float | None, typer.Option(help="Leave out weaker hits. 0 to 1; try 0.3.")
     ] = None
-    scope: Scope
+    scope: ReadScope
     agent: Asker = None
+    session: AskingSession = None
     ranking: Ranking
     now: Annotated[datetime | None, time_option("Count ages from this time.")] = None
     as_of: Annotated[datetime | None, time_option("Answer from what the store held then.")] = None
@@ -150,7 +153,7 @@ def why_not(
 
 @with_option_groups
 def trace(
-    id: Annotated[str, typer.Argument(metavar="ID", help="The trace's id.")],
+    id: TraceId,
     users: Users,
     store: TeamInStore,
     as_json: AsJson = False,
@@ -159,10 +162,7 @@ def trace(
     with store.open_team() as team:
         found = team.trace(id, **vars(users))
     if found is None:
-        exit_missing(
-            f'team "{team.name}" has no trace "{id}". Only recent ones are kept, and each needs '
-            "the --user or --all-users of its recall."
-        )
+        exit_no_trace(store, id)
     if as_json:
         print_result(found, [], as_json)
         return
@@ -172,3 +172,10 @@ def trace(
         typer.echo(f"\n{heading}:" if hits else f"\n{heading}: none")
         for hit in hits:
             print_memory(hit)
+
+
+def exit_no_trace(store: TeamInStore, id: str) -> NoReturn:
+    exit_missing(
+        f'team "{store.team_name}" has no trace "{id}". Only recent ones are kept, and each needs '
+        "the --user or --all-users of its recall."
+    )

@@ -1,12 +1,11 @@
 """The commands that delete memories."""
 
 import json
-from typing import Annotated
 
 import typer
 
 from recalld.cli.groups import with_option_groups
-from recalld.cli.options import Scope, Yes
+from recalld.cli.options import IdOrFilter, Scope, Yes
 from recalld.cli.output import AsJson, confirm, counted, members_of, print_fields, print_result
 from recalld.cli.store import TeamInStore, existing_team
 from recalld.model.errors import InvalidArgumentError
@@ -15,7 +14,7 @@ from recalld.model.errors import InvalidArgumentError
 @with_option_groups
 def forget(
     *,
-    id: Annotated[str | None, typer.Argument(metavar="ID", help="Or give --where.")] = None,
+    id: IdOrFilter = None,
     scope: Scope,
     store: TeamInStore,
     as_json: AsJson = False,

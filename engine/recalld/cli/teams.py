@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from recalld.cli import reshaping
+from recalld.cli import policies, reshaping
 from recalld.cli.groups import with_option_groups
 from recalld.cli.options import Yes
 from recalld.cli.output import AsJson, confirm, members_of, print_fields, print_result
@@ -101,6 +101,7 @@ def drop(
         print_result(team.drop(), [f'Dropped team "{name}".'], as_json)
 
 
+app.command()(policies.policy)
 for _command in (reshaping.reshard, reshaping.split, reshaping.reembed, reshaping.audit):
     app.command()(_command)
 

@@ -60,6 +60,8 @@ def typed_duration(length: timedelta) -> str:
 
 
 def _duration(typed: str) -> timedelta:
+    if typed == "0":
+        return timedelta(0)
     # Nine digits of weeks would overflow a timedelta.
     if match := re.fullmatch(r"(\d{1,8}(?:\.\d+)?)([smhdw])", typed):
         return timedelta(**{_UNITS[match[2]]: float(match[1])})
