@@ -1,6 +1,5 @@
 import gzip
 
-import httpx
 import pytest
 
 from recalld.distilling.chat import Chat
