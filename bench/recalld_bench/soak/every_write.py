@@ -18,7 +18,7 @@ from recalld_bench.soak.model import load_texts, vectors
 WRITES = frozenset(
     {"Remember", "Load", "Correct", "Once", "Forget", "Erase", "Retract", "Verify", "Rule"}
     | {"Refit", "OpenSession", "CloseSession", "SetPolicy", "Switch", "DropTeam"}
-    | {"Reshard", "Split", "Import", "Reembed"}
+    | {"Reshard", "Split", "Import", "Reembed", "SetLifecycle", "Compact", "Archive"}
 )
 ALONE, TOGETHER, UNSYNCED = "alone", "together", "unsynced"
 _THREADS = 4
@@ -64,6 +64,9 @@ def reshape_in_every_way(team: Team, scratch: Path, url: str) -> None:
     team.export(exported := scratch / f"{team.name}.jsonl")
     team.split(f"{team.name} apart", where={"id": "a"})
     team.import_file(exported)
+    team.policy(keep=1)
+    team.compact()
+    team.unarchive()
     team.reembed("start", model="mock", url=url)
     team.drop()
 

@@ -155,7 +155,7 @@ def _embedded(
     work: Pass, seen: Survey, own: Sequence[Item], memories: list[Memory]
 ) -> Embedder | None:
     if seen.view.state.model:
-        return work.node.space.embed_missing(work.team, memories)
+        return work.node.space.embed_missing(work.team, memories, work.deadline)
     for memory in memories:  # The team brings its own vectors, so there is only its sources'.
         cited = [item for item in own if item.id in memory.evidence] or own
         memory.vector = directions(seen, cited).mean(axis=0).astype(FLOAT).tobytes()
