@@ -8,6 +8,7 @@ from recalld.text.substance import substance_digest
 
 CODE = "def total(rows):\n    for row in rows:\n        add(row, 3)\n\n    close()"
 REPORT = "The nightly job copied every table to the replica.\n" * 4
+STATUS = "GET /health gave 200 with four workers up and no jobs in the queue"
 TRACE = 'Traceback:\n  File "app.py", line {}, in run\n    go()\nOSError: {}'
 
 
@@ -33,6 +34,9 @@ def log(stamp, code=200):
         (log("2027-03-01T10:00:07Z"), numbered(log("[Apr  2 11:12:13]"))),
         (f"Read at 2027-03-01 10:00:07\n{REPORT}", f"Read at 2027-04-01 09:10:11\n{REPORT}"),
         (TRACE.format(17, 2), TRACE.format(19, 2)),
+        (f"2027-03-01T10:00:07Z {STATUS}", f"2027-04-02T11:12:13Z {STATUS}"),
+        (f"[2027-03-01 10:00:07.5] {STATUS}", f"[Apr  2 11:12:13] {STATUS}"),
+        (f"{STATUS} (read at 2027-03-01 10:00:07)", f"{STATUS} (read at 2027-04-02 11:12:13)"),
     ],
 )
 def test_a_reread_merges(first, second):
@@ -45,6 +49,10 @@ def test_a_reread_merges(first, second):
         ("The meeting is on {}", "2027-03-01", "2027-03-08"),
         ("{} the server crashed", "2027-03-01 10:00:07", "2027-03-08 10:00:07"),
         (REPORT + "expires: {}", "2027-03-01 10:00:07", "2027-03-08 10:00:07"),
+        (STATUS + ", token expires at {}", "2027-03-01 10:00:07", "2027-03-08 10:00:07"),
+        (STATUS + " {} " + STATUS, "2027-03-01 10:00:07", "2027-03-08 10:00:07"),
+        ("{} " + STATUS, "2027-03-01 10:00:00", "2027-03-08 10:00:00"),
+        ("{} " + STATUS, "10:00:07", "11:00:07"),
         (REPORT * 200 + "It is {}safe.", "", "not "),
         ("{}", "Ada paid Bob", "Bob paid Ada"),
         ("Tell {}", "us", "US"),

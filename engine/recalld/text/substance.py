@@ -11,6 +11,7 @@ from xxhash import xxh3_128_intdigest
 _MIN_LINES = 3  # Fewer show no pattern, and a number or a time in them may be their point.
 _LONG_RUN = 10  # A shorter count beside prose may be of years, rooms or status codes.
 _MIN_WORDS_BESIDE_HEADER = 20
+_MIN_WORDS_BESIDE_STAMP = 12
 
 _GUTTER = re.compile(r"\s*(\d{1,7})(?::|\t| ?[|│→]|  |\s*$)")
 _SOURCE_LINE = re.compile(
@@ -31,6 +32,14 @@ _CUE = "(?i:date|timestamp|(?:fetched|generated|retrieved|read|captured)(?:[ _](
 _HEADER_STAMP = re.compile(
     rf"\W{{0,12}}(?:{_CUE}\W{{1,4}})?(?P<stamp>{_STAMP}(?: \d{{4}})?)\W{{0,4}}"
 )
+_LEADING_STAMP = re.compile(rf"^\s*[\[(]?(?P<stamp>{_STAMP})(?=[\]):,]*\s)")
+_TRAILING_STAMP = re.compile(rf"(?<![^\s\[(])(?P<stamp>{_STAMP})[\]).]*$")
+_LONGEST_STAMP = 80
+# After these words a time is what the text tells, and not when it was read.
+_TELLS_A_TIME = re.compile(
+    r"(?i)\b(?:expir\w*|due|deadline|until|till|by|before|after|since|from|to|for|is|was|"
+    r"(?:starts?|ends?|begins?|scheduled)(?: at| on)?|(?:expir\w*|due|is|was) (?:at|on))\W*$"
+)
 
 _CODE = re.compile(r"=|\w[(\[]|[:{;]$|^(?:[-*+] |[\w-]+: |return\b)")
 _COMMENT = re.compile(r"#|//|-- ")
@@ -45,6 +54,8 @@ def substance_digest(text: str) -> int:
         for strip in (_without_gutters, _without_log_stamps, _without_gutters):
             lines = strip(lines)
         lines = [_SOURCE_LINE.sub(r"\g<1>0", line) for line in _without_header_stamp(lines)]
+    elif lines:
+        lines = _without_edge_stamps(lines)
     words = " ".join(" ".join(lines).split())
     return xxh3_128_intdigest(f"{words}\n{_layout(lines)}".encode(errors="surrogatepass"))
 
@@ -98,6 +109,23 @@ def _without_header_stamp(lines: list[str]) -> list[str]:
             if words >= _MIN_WORDS_BESIDE_HEADER:
                 kept[index] = lines[index].replace(match["stamp"], "\0")
     return kept
+
+
+def _without_edge_stamps(lines: list[str]) -> list[str]:
+    """Blank out a dated time at the very start or end of a short output that has more to say."""
+    text = "\n".join(lines)
+    edges = (
+        _TRAILING_STAMP.search(text, max(len(text) - _LONGEST_STAMP, 0)),
+        _LEADING_STAMP.match(text),
+    )
+    rest = text
+    for match in edges:
+        if match and match["date"] and not _is_round(match):
+            start, end = match.span("stamp")
+            if not _TELLS_A_TIME.search(text[max(start - _LONGEST_STAMP, 0) : start]):
+                rest = f"{rest[:start]}\0{rest[end:]}"
+    words = sum("\0" not in word for word in rest.split())
+    return rest.split("\n") if words >= _MIN_WORDS_BESIDE_STAMP else lines
 
 
 def _is_round(stamp: re.Match[str]) -> bool:
