@@ -23,7 +23,9 @@ _DERIVED = filter_program(
     ' "evidence": {"$exists": true}}'
 )
 
-_QUOTING = filter_program(json.dumps({f"metadata.{MADE_BY}": {"$in": QUOTING}}))
+_QUOTING = filter_program(
+    json.dumps({f"metadata.{MADE_BY}": {"$in": QUOTING}, "source": "synthetic"})
+)
 
 Name = tuple[str, str]  # A user and an id.
 
@@ -108,7 +110,7 @@ def erase_again(
                 gone.append(held.memory)
             else:
                 _erase_versions(draft, view, held.memory, numbers[key])
-    _remove(draft, gone)
+    _remove(draft, [*gone, *_quoting(draft, view, gone)])
     for memory in gone:
         sessions.clear_outcome(draft, memory)
     for key in keys:

@@ -43,6 +43,8 @@ def is_among(ledger: Ledger, held: Held, serials: Integers) -> bool:
     possible = set(serials[(head.ordinal <= serials) & (serials <= head.serial)].tolist())
     if not possible or head.serial in possible:
         return bool(possible)
+    if held.memory.version == 1 and head.ordinal in possible:  # A move may have replaced it.
+        return True
     if not held.memory.notes.HasField("amended_at"):  # It has no other record.
         return False
     prefix = tables.about(tables.CHRONICLE, held.memory)
@@ -77,8 +79,10 @@ def citations(view: View, citing: Memory) -> dict[str, int]:
     if wanted := len({*citing.evidence}):
         entries = entries_of(view.ledger, citing, view.state.last_serial)
         serials = [entry.serial for entry in entries if entry.version == citing.version]
-        for serial in serials or [citing.ordinal]:  # A repeat can add evidence.
-            first = dict.fromkeys(view.ledger.memories([serial])[0].evidence, serial) | first
+        for serial in serials:  # A repeat can add evidence.
+            # A move may have given the first record a later serial.
+            written = citing.ordinal if serial == entries[0].serial else serial
+            first = dict.fromkeys(view.ledger.memories([serial])[0].evidence, written) | first
             if len(first) >= wanted:
                 break
     return {id: first.get(id, citing.ordinal) for id in citing.evidence}

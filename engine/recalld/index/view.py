@@ -1,6 +1,6 @@
 """What a reader sees of a team: one state, and the segments that match it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -106,6 +106,15 @@ class View:
                 ordinals.append(segment.columns.rows["ordinal"][numbers])
                 serials.append(segment.columns.rows["serial"][numbers])
         return np.concatenate(serials)[np.concatenate(ordinals).argsort()[:limit]]
+
+    def serials_by_ordinal(self, ordinals: Sequence[int]) -> dict[int, int]:
+        """The current serial of each that has one."""
+        found: dict[int, int] = {}
+        for columns in (segment.columns for segment in self.segments if ordinals):
+            numbers = np.flatnonzero(np.isin(columns.rows["ordinal"], ordinals))
+            live = numbers[columns.live[numbers >> 5] >> (numbers & 31) & 1 == 1]
+            found.update(columns.rows[live][["ordinal", "serial"]].tolist())
+        return found
 
     def originals(self, rows: Records, *, or_any: bool = False) -> Floats:
         """[row, dimension]: each row's own vector. With `or_any`, a forgotten row gets a filler."""

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from recalld.claims.draft import Draft
 from recalld.lifecycle import episodes, importance, moves, policies, pruning, survey, tiers, topics
@@ -27,8 +28,8 @@ log = logging.getLogger(__name__)
 def run(node: Node, team: Team, once: Lifecycle, dry_run: bool, deadline: Deadline) -> Compaction:
     work = Pass(node, team, deadline, dry_run, once, Compaction())
     policies.check(policies.all_of(team.index.view.state, once))
-    with team.upkeep_lock:
-        seen = work.survey()
+    with work.alone():
+        usage, seen = team.usage, work.survey()  # A drop gives the team another log.
         episodes.distil(work, seen)  # Before its sources can be archived.
         decided = _decide(work, seen)
         for some in in_steps(decided):
@@ -38,12 +39,12 @@ def run(node: Node, team: Team, once: Lifecycle, dry_run: bool, deadline: Deadli
                 names = {"id": item.id, "user": item.user, "source": item.tier}
                 work.note(Step(**names, target=target, reason=reason, detail=detail))
         if any(work.lifecycle_of(seen, agent).topics for agent in {i.agent for i in seen.items}):
-            topics.consolidate(work, work.survey() if decided and not dry_run else seen)
+            topics.consolidate(work, _after(work, seen, decided))
         if not dry_run:
             hidden = {move.item for move in decided if move.hides}
             live = [i for i in seen.items if i.is_live and i.tier != ARCHIVE and i not in hidden]
-            importance.settle(live, team.usage, seen.now)
-            team.usage.keep(_LAST_PASS, seen.now.to_bytes(8, signed=True))
+            importance.settle(live, usage, seen.now)
+            usage.keep(_LAST_PASS, seen.now.to_bytes(8, signed=True))
             node.merger.attend_to(team)
     return work.report
 
@@ -56,6 +57,8 @@ def schedule(node: Node) -> None:
         for state in [] if node.watched_clock.jumps_of_the_last_day() else node.stored():
             if node.is_stopping or abs(node.clock() - passed.get(state.uid, 0)) < _EVERY:
                 continue
+            if state.HasField("other") and not state.other.model:
+                continue  # A move is a write, and would end the way back to the caller's vectors.
             try:
                 if team := node.find(state.name):
                     passed[state.uid] = _run_if_due(node, team)
@@ -92,6 +95,7 @@ def _decide(work: Pass, seen: Survey) -> list[Move]:
         shown = [item for item in own if item.is_live and _is_shown(item, decided)]
         deduped += shown if lifecycle.dedupe else ()
         has_own = agent in agents and agents[agent].HasField("keep")
+        has_own &= not work.once.HasField("keep")
         pools.setdefault(agent if has_own else "", []).extend(shown)
 
     collapsed = list(pruning.duplicates(seen, deduped))
@@ -103,6 +107,15 @@ def _decide(work: Pass, seen: Survey) -> list[Move]:
     # Duplicates go first, while the one that stays is still as it was surveyed.
     useful = (m for m in decided.values() if m.target != m.item.tier)
     return sorted(useful, key=lambda move: (move.into is None, move.item.ordinal))
+
+
+def _after(work: Pass, seen: Survey, decided: Sequence[Move]) -> Survey:
+    """The team as the moves have left it or, in a dry run, would."""
+    if decided and not work.dry_run:
+        return work.survey()
+    targets = {move.item: move.target for move in decided}
+    items = [replace(i, tier=targets[i]) if i in targets else i for i in seen.items]
+    return replace(seen, items=[item for item in items if item.tier != DELETED])
 
 
 def _is_shown(item: Item, decided: dict[Item, Move]) -> bool:

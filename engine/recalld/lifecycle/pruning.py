@@ -16,8 +16,9 @@ _MEASURES = {"recency": "active", "frequency": "recalls", "confidence": "trust"}
 
 
 def duplicates(survey: Survey, items: Sequence[Item]) -> Iterator[Move]:
-    """The latest stays. A key makes a claim its own, and what expires can stand in for nothing."""
-    plain = (item for item in items if not item.has_key and item.moved_for != RESTORED)
+    """The latest stays, and any that is more trusted. A key makes a claim its own, and what
+    expires, or goes with its sources, can stand in for nothing."""
+    plain = (i for i in items if not (i.has_key or i.made_by) and i.moved_for != RESTORED)
     for alike in grouped(plain, "user", "task", "kind"):
         if len(alike) < 2:
             continue
@@ -29,7 +30,7 @@ def duplicates(survey: Survey, items: Sequence[Item]) -> Iterator[Move]:
         for group in near_duplicates(list(lasting.values())):
             keeper, *others = (candidates[position] for position in group)
             for item in others:
-                if not item.is_protected:
+                if not item.is_protected and item.trust <= keeper.trust:
                     yield Move(item, ARCHIVE, "duplicate", f'it is nearly "{keeper.id}"', keeper)
 
 

@@ -141,9 +141,11 @@ def is_fixed(memory: Memory) -> bool:
 
 
 def made_by(memory: Memory) -> str:
-    if MADE_BY not in memory.metadata:
+    """A caller may use the same key for its own ends, and a correction keeps the metadata."""
+    if MADE_BY not in memory.metadata or memory.source not in ("inferred", "synthetic"):
         return ""
-    return maker if isinstance(maker := json.loads(memory.metadata).get(MADE_BY), str) else ""
+    maker = json.loads(memory.metadata).get(MADE_BY)
+    return str(maker) if maker in (*QUOTING, "fact", "rule") else ""
 
 
 def keeps_its_sources(memory: Memory, now: int) -> bool:

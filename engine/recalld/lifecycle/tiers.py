@@ -29,7 +29,7 @@ def moves_of_agent(survey: Survey, items: Sequence[Item], lifecycle: Lifecycle) 
 def _forgetting(now: int, item: Item, lifecycle: Lifecycle) -> Move | None:
     archives, deletes = micros(lifecycle.archive_after), micros(lifecycle.delete_after)
     idle = now - item.active
-    if not archives or idle < archives or (item.is_protected and item.is_live) or item.is_needed:
+    if not archives or idle < archives or item.is_protected:
         return None
     if item.tier != ARCHIVE:
         return Move(item, ARCHIVE, "idle", _idle_for(idle))

@@ -106,6 +106,8 @@ def _write(work: Pass, seen: Survey, old: Item | None, members: list[Item], vect
 
     if not work.dry_run:
         work.commit(seen, rule, [*members, *([old] if old else [])])
+    elif not old:
+        topic.id = ""  # The real pass draws another.
     work.note_made(topic, TOPIC, f"{'it gains' if old else 'it is of'} {len(members):,} memories")
 
 

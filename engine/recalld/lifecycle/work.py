@@ -2,8 +2,9 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -44,6 +45,16 @@ class Pass:
         self.deadline.check()
         if self.node.is_stopping:
             raise UnavailableError("the store is closing. The next pass does the rest.")
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """The pass before may be waiting for an LLM, for longer than this one's caller will."""
+        while not self.team.upkeep_lock.acquire(timeout=0.1):
+            self.check()
+        try:
+            yield
+        finally:
+            self.team.upkeep_lock.release()
 
     def await_(self, slow: Callable[[], Result]) -> Result:
         """For a call to an LLM, which may hang for minutes and must not hold up a stop."""

@@ -145,6 +145,7 @@ class Node:
         for team in list(self._teams.values()):
             with suppress(RecalldError):  # Neither is needed, and the disk may be full.
                 team.traces.save()
+                team.usage.leave_ram()  # The team may be too busy to.
                 team.unload()
 
     def _take_stock(self) -> None:

@@ -205,6 +205,7 @@ class Team:
             clear_memos()
             if not index.shed_retired():
                 return False
+            self.usage.keep_only(index.view)
             index.view.ledger.purge()
 
             def mark_done(draft: Draft) -> None:

@@ -7,11 +7,13 @@ import os
 import threading
 import time
 from collections import deque
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import count
 
 import numpy as np
 
+from recalld.index.view import View
 from recalld.model.clock import set_micros
 from recalld.model.errors import UnavailableError
 from recalld.recall.plan import RUNNERS_UP
@@ -21,9 +23,11 @@ from recalld.v1.recalld_pb2 import Hit, Memory, RecallRequest, Trace
 from recalld.v1.storage_pb2 import StoredTrace
 from recalld_kernels.layout import Integers, Records
 
+Ordinals = Integers | Sequence[int]
+
 KEPT = 1000  # Each has a slot, and the one after the last holds the next trace's number.
-_KEPT_FIELDS = ["serial", "score", "relevance", "cosine"]
-_CANDIDATE = np.dtype({"names": _KEPT_FIELDS, "formats": ["<i8", "<f8", "<f8", "<f8"]})
+_KEPT_FIELDS = ["serial", "ordinal", "score", "relevance", "cosine"]
+_CANDIDATE = np.dtype({"names": _KEPT_FIELDS, "formats": ["<i8", "<i8", "<f8", "<f8", "<f8"]})
 _NONCE_LENGTH = 8
 _SAVED_AT_ONCE = 16  # This holds the GIL.
 _SHOWINGS = 256
@@ -39,7 +43,7 @@ class TraceLog:
         self._nonce = new_id()  # A crash can make numbers repeat.
         self._numbers = count(int.from_bytes(ledger.surviving("traces", [KEPT])[0] or b""))
         self._unsaved: deque[tuple[int, RecallRequest, Records, int, int]] = deque(maxlen=KEPT)
-        self._showings: deque[tuple[str, Integers]] = deque(maxlen=_SHOWINGS)
+        self._showings: deque[tuple[str, Integers, Ordinals]] = deque(maxlen=_SHOWINGS)
         self._lock = threading.Lock()  # Held to save or to clear.
         self._closed = False
 
@@ -47,15 +51,15 @@ class TraceLog:
         """`found` starts with the hits. Returns the trace's id."""
         self._unsaved.append((serial := next(self._numbers), request, found, hits, at))
         if agent := request.agent:
-            self.note_shown(agent, found["serial"][:hits])
+            self.note_shown(agent, found["serial"][:hits], found["ordinal"][:hits])
         return f"{self._nonce}{serial:x}"
 
-    def note_shown(self, agent: str, serials: Integers) -> None:
-        self._showings.append((agent, serials))
+    def note_shown(self, agent: str, serials: Integers, ordinals: Ordinals) -> None:
+        self._showings.append((agent, serials, ordinals))
 
     def shown_to(self, agent: str) -> Integers:
-        """The records that recent recalls and packs gave the agent."""
-        shown = [serials for name, serials in self._showings.copy() if name == agent]
+        """The records that recent recalls and packs gave the agent, and their memories' first."""
+        shown = [each for name, *both in self._showings.copy() if name == agent for each in both]
         return np.concatenate([np.empty(0, np.int64), *shown])
 
     def save(self) -> None:
@@ -64,7 +68,7 @@ class TraceLog:
                 self._save_some()
             time.sleep(0)  # Lets a waiting recall go first.
 
-    def get(self, id: str, user: str | None) -> Trace:
+    def get(self, view: View, id: str, user: str | None) -> Trace:
         """Empty unless the log still has it, and it is that user's. None stands for any."""
         self.save()
         try:
@@ -75,24 +79,12 @@ class TraceLog:
             stored = StoredTrace.FromString(self._ledger.surviving("traces", [slot])[0] or b"")
         request = RecallRequest.FromString(stored.request)
         is_theirs = user is None or (user == request.scope.user and not request.scope.all_users)
-        return self._read(stored) if stored.id == id and is_theirs else Trace()
+        return _read(view, [stored])[0] if stored.id == id and is_theirs else Trace()
 
-    def _read(self, stored: StoredTrace) -> Trace:
-        trace = Trace(id=stored.id, request=RecallRequest.FromString(stored.request))
-        set_micros(trace.at, stored.at)
-        rows = np.frombuffer(stored.candidates, _CANDIDATE).tolist()
-        records = self._ledger.surviving("records", [row[0] for row in rows])
-        for place, (record, row) in enumerate(zip(records, rows, strict=True)):
-            if record:
-                hit = Hit(memory=Memory.FromString(record))
-                hit.score, hit.relevance, hit.cosine = row[1:]
-                (trace.hits if place < stored.hits else trace.runners_up).append(hit)
-        return trace
-
-    def all(self) -> list[Trace]:
+    def all(self, view: View) -> list[Trace]:
         self.save()
         stored = filter(None, self._ledger.surviving("traces", range(KEPT)))
-        return [self._read(trace) for trace in map(StoredTrace.FromString, stored)]
+        return _read(view, list(map(StoredTrace.FromString, stored)))
 
     def recent(self) -> list[RecallRequest]:
         """Each distinct request that the log has, the latest first."""
@@ -124,3 +116,34 @@ class TraceLog:
             by_slot[KEPT] = number(serial + 1)
         if by_slot:
             self._ledger.write_traces(by_slot)
+
+
+def _read(view: View, stored: list[StoredTrace]) -> list[Trace]:
+    candidates = [np.frombuffer(each.candidates, _CANDIDATE).tolist() for each in stored]
+    memories = _memories(view, {row[0]: row[1] for rows in candidates for row in rows})
+    traces = []
+    for each, rows in zip(stored, candidates, strict=True):
+        traces.append(trace := Trace(id=each.id, request=RecallRequest.FromString(each.request)))
+        set_micros(trace.at, each.at)
+        for place, (serial, _, *scores) in enumerate(rows):
+            if serial in memories:
+                hit = Hit(memory=memories[serial])
+                hit.score, hit.relevance, hit.cosine = scores
+                (trace.hits if place < each.hits else trace.runners_up).append(hit)
+    return traces
+
+
+def _memories(view: View, ordinals: dict[int, int]) -> dict[int, Memory]:
+    """By serial. A first version that has changed tier is found under its new one."""
+
+    def read(serials: Collection[int]) -> dict[int, Memory]:
+        records = zip(serials, view.ledger.surviving("records", serials), strict=True)
+        return {serial: Memory.FromString(record) for serial, record in records if record}
+
+    found = read(ordinals)
+    missing = {serial: ordinal for serial, ordinal in ordinals.items() if serial not in found}
+    current = read(view.serials_by_ordinal([*missing.values()]).values()).values()
+    moved = {memory.ordinal: memory for memory in current if memory.version == 1}
+    return found | {
+        serial: moved[ordinal] for serial, ordinal in missing.items() if ordinal in moved
+    }

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from recalld.index.view import View
 from recalld.model.clock import SECOND
 from recalld.storage.ledger import Ledger
 from recalld.storage.tables import number
@@ -43,6 +44,7 @@ class UsageLog:
         self._ledger = ledger
         self._hits: deque[tuple[Records, int, int]] = deque(maxlen=_QUEUE)
         self._others: deque[tuple[Sequence[int], int, bool]] = deque(maxlen=_QUEUE)
+        self._save_lock = threading.Lock()  # Held while writing, which no reader may wait for.
         self._lock = threading.Lock()  # Held to touch any of the below.
         self._uses: Records | None = None
         self._notes: dict[bytes, bytes] = {}
@@ -81,22 +83,34 @@ class UsageLog:
             self._notes[name] = value
             self._unsaved.add(_NOTES + name)
 
+    def keep_only(self, view: View) -> None:
+        """Wipe the use of every memory that the view, which has no retired rows, has lost."""
+        with self._lock:
+            uses = self._reaching(np.empty(0, np.int64))[: view.state.last_serial + 1]
+            is_lost = uses != np.zeros(1, USE)
+            for segment in view.segments:
+                ordinals = segment.columns.rows["ordinal"]
+                is_lost[ordinals[ordinals < len(uses)]] = False
+            uses[is_lost] = 0
+            self._mark(np.flatnonzero(is_lost))
+        self._save()
+
     def save_if_due(self) -> None:
         if self._hits or self._others:
             self.of([])
         if self._unsaved and time.monotonic() - self._saved_at > _SAVE_EVERY:
-            with self._lock:
-                self._save()
+            self._save()
 
     def leave_ram(self) -> None:
         if self._hits or self._others:
             self.of([])
-        with self._lock:
-            self._save()
-            self._uses, self._notes = None, {}
+        self._save()
+        with self._save_lock, self._lock:
+            if not self._unsaved:
+                self._uses, self._notes = None, {}
 
     def close(self) -> None:
-        with self._lock:
+        with self._save_lock:
             self._closed = True
 
     def _reaching(self, ordinals: Integers) -> Records:
@@ -136,18 +150,22 @@ class UsageLog:
         )
 
     def _save(self) -> None:
-        if self._uses is not None and self._unsaved and not self._closed:
-            pages = self._uses.reshape(-1, _PAGE)
-            self._ledger.write_usage(
-                {
-                    name: self._notes[name[1:]]
-                    if name[:1] == _NOTES
-                    else pages[int.from_bytes(name[1:])].tobytes()
-                    for name in self._unsaved
-                }
-            )
-        self._unsaved.clear()
-        self._saved_at = time.monotonic()
+        with self._save_lock:
+            with self._lock:
+                values = {name: self._value(name) for name in self._unsaved}
+                self._unsaved, self._saved_at = set(), time.monotonic()
+            try:
+                if values and not self._closed:
+                    self._ledger.write_usage(values)
+            except BaseException:
+                with self._lock:
+                    self._unsaved.update(values)
+                raise
+
+    def _value(self, name: bytes) -> bytes:
+        if name[:1] == _NOTES:
+            return self._notes[name[1:]]
+        return bytes(self._grown(0).reshape(-1, _PAGE)[int.from_bytes(name[1:])].tobytes())
 
 
 def effective_importance(usage: UsageLog, memories: Sequence[Memory]) -> list[int]:

@@ -64,7 +64,8 @@ def gather_context(
             boot.gather(view, scope, plan, request) if request.boot else gather(view, scope, plan)
         )
         if request.agent and gathered.standing:  # Its trace notes the hits.
-            team.traces.note_shown(request.agent, view.serials(programs.exactly(gathered.standing)))
+            serials = view.serials(programs.exactly(gathered.standing))
+            team.traces.note_shown(request.agent, serials, [m.ordinal for m in gathered.standing])
         return gathered, found
 
     gathered, found = team.read(reader)

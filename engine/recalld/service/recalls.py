@@ -119,7 +119,7 @@ def get_trace(node: Node, request: pb.GetTraceRequest, deadline: Deadline) -> pb
     user, team = owner(request.user, request.all_users), node.find(request.team)
     if team is None:
         return pb.Trace()
-    trace = team.traces.get(request.id, user)
+    trace = team.traces.get(team.index.view, request.id, user)
     memories, then = [h.memory for h in (*trace.hits, *trace.runners_up)], trace.at.ToMicroseconds()
     annotate(team.index.view, memories, then, then)
     return trace

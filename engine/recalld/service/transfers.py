@@ -212,7 +212,7 @@ def _take_in(
         team.commit(partial(_take_settings, page.settings, like), "", deadline)
         team.follow_language()
 
-    clock = 0
+    clock, ordinals = 0, list[int]()
 
     def rule(draft: Draft) -> Result:
         nonlocal clock
@@ -231,11 +231,12 @@ def _take_in(
             sessions.adopt(draft, session)
         for guard in page.guards:
             draft.put(tables.GUARDS + guard, b"")
-        return (sum(lineage.adopt(draft, each) for each in page.memories),)
+        ordinals.extend(m.records[0].ordinal for m in page.memories if lineage.adopt(draft, m))
+        return (len(ordinals),)
 
     (count,) = team.commit(rule, "", deadline)
     # Their use so far stays behind, and a lifecycle must not take that for none.
-    team.usage.note([each.records[0].ordinal for each in page.memories], clock, counts=False)
+    team.usage.note(ordinals, clock, counts=False)
     return count
 
 

@@ -13,7 +13,7 @@ from recalld.model import limits
 from recalld.model.change import Result
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, ModelChangedError
-from recalld.model.memory import ARCHIVE, LONG_TERM, home_of
+from recalld.model.memory import ARCHIVE
 from recalld.node.node import Node
 from recalld.node.team import Team
 from recalld.recall.plan import plan_for
@@ -41,7 +41,7 @@ def set_lifecycle(node: Node, request: pb.LifecycleRequest, deadline: Deadline) 
 
 
 def compact(node: Node, request: pb.CompactRequest, deadline: Deadline) -> pb.Compaction:
-    if (team := node.find(request.team)) is None:
+    if (team := node.find(request.team)) is None or not team.exists:
         policies.check(policies.all_of(TeamState(), request.lifecycle))
         return pb.Compaction()
     return passes.run(node, team, request.lifecycle, request.dry_run, deadline)
@@ -57,12 +57,11 @@ def archive(node: Node, request: pb.ArchiveRequest, deadline: Deadline) -> pb.Ar
         view = team.index.view
         memories = view.ledger.memories(view.serials(program, after, _STEP).tolist())
         chosen = [memory for memory in memories if reason in ("", memory.notes.moved.reason)]
-        for memory in chosen:
-            home = LONG_TERM if home_of(memory) == ARCHIVE else home_of(memory)
-            place = (home, moves.RESTORED) if restores else (ARCHIVE, "asked")
-            moves.relocate(draft, draft.own(memory.user, memory.id), *place)
         if restores:
+            moves.restore(draft, chosen)
             team.usage.note([memory.ordinal for memory in chosen], draft.clock, counts=False)
+        else:
+            chosen = moves.archive(draft, view, chosen)
         return len(chosen), memories[-1].ordinal if len(memories) == _STEP else 0
 
     while True:
@@ -76,7 +75,7 @@ def feedback(node: Node, request: pb.FeedbackRequest, deadline: Deadline) -> pb.
     limits.check_name("the trace's id", request.trace_id)
     limits.check_range("the length of used", len(request.used), 0, 2 * limits.K)
     user, team = owner(request.user, request.all_users), node.find(request.team)
-    if team is None or not (trace := team.traces.get(request.trace_id, user)).id:
+    if team is None or not (trace := team.traces.get(team.index.view, request.trace_id, user)).id:
         return pb.FeedbackResponse()
     # By id and not from the trace, since a pack's standing memories are no hits.
     scope = trace.request.scope
@@ -116,7 +115,7 @@ def get_usage(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.Usag
 def get_team_health(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.TeamHealth:
     if (team := node.find(request.team)) is None:
         return pb.TeamHealth()
-    traces = team.traces.all()
+    traces = team.traces.all(team.index.view)
     return team.read(
         lambda view: pb.TeamHealth(findings=health.findings(view, traces, node.clock()))
     )

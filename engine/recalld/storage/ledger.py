@@ -154,7 +154,8 @@ class Ledger:
         batch = self._database.batch()
         for name, value in by_name.items():
             batch.put("traces", self._prefix + b"u" + name, value)
-        self._database.write_unlogged(batch)
+        self._database.write(batch)  # Logged: a memory whose uses were lost would look idle.
+        self._database.sync()
 
     def delete_traces(self) -> None:
         batch = self._database.batch()
