@@ -33,6 +33,10 @@ class Store:
     def team(self):
         return self.db.team("platform")
 
+    @property
+    def node(self):
+        return self.db._transport._service.node
+
     def segment_files(self):
         return sorted(self.folder.glob("segments/*/*"))
 

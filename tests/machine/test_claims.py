@@ -184,7 +184,13 @@ class Claims(Lockstep):
         answer, expected = self.alike("once", key, user=user)
         assert answer is expected
 
-    @rule(jump=st.sampled_from([11 * HOUR, -11 * HOUR, 2 * DAY, 40 * DAY]))
+    @rule()
+    def compact(self):
+        """The twin has no tiers, and need not be told."""
+        steps = self.store.team.compact().steps
+        assert {step.target for step in steps} <= {"episodic", "working", "long_term"}
+
+    @rule(jump=st.sampled_from([11 * HOUR, -11 * HOUR, 2 * DAY, 40 * DAY, 91 * DAY]))
     def move_the_clock(self, jump):
         self.store.clock.now += jump
 
