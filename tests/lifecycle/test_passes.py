@@ -8,7 +8,8 @@ from recalld.lifecycle import passes
 from recalld.model.clock import Deadline
 from recalld.v1.recalld_pb2 import Lifecycle
 from tests.data import DAY, HOUR, QUERY, ids, scattered, table
-from tests.harness import paused
+from tests.endpoint import Endpoint
+from tests.harness import eventually, paused
 from tests.lifecycle.stories import archived, note, tiers, use
 
 
@@ -51,6 +52,38 @@ def test_a_pass_does_not_touch_the_successor_of_a_dropped_team(team, clock):
     assert tiers(team) == {"m": "long_term"}
 
 
+def switch_model(team, url):
+    team.reembed("start", model="new", url=url)
+    assert eventually(lambda: team.reembed().phase == "ready")
+    team.reembed("switch")
+
+
+def test_a_switch_of_model_stops_a_pass_and_the_next_finishes_it(team, clock, serve_http):
+    note(team, "m", kind="event")
+    clock.now += 8 * DAY
+    with paused(team.compact, passes, "_carry_out") as compaction:
+        switch_model(team, serve_http(Endpoint))
+    with pytest.raises(UnavailableError, match="reembedded"):
+        compaction.result()
+    assert team.compact().counts == {"idle": 1}
+    assert team.recall("note m", mode="semantic")[0].cosine == pytest.approx(1, abs=0.02)
+
+
+def test_the_background_keeps_the_way_back_to_a_callers_own_vectors(store, serve_http):
+    note(store.team, "m", kind="event")
+    switch_model(store.team, serve_http(Endpoint))
+    store.clock.now += 8 * DAY
+    store.node.watched_clock = SimpleNamespace(jumps_of_the_last_day=list)
+    background_job(store.node)()
+    assert store.team.reembed("rollback").phase == "none"
+
+
+def background_job(node):
+    with mock.patch.object(node, "repeat") as repeat:
+        passes.schedule(node)
+    return repeat.call_args.args[-1]
+
+
 def test_a_pass_waits_for_the_one_before_no_longer_than_its_deadline(team, aging_store):
     note(team, "m")
     node = aging_store.node
@@ -62,9 +95,7 @@ def test_a_pass_waits_for_the_one_before_no_longer_than_its_deadline(team, aging
 
 def test_the_background_pass_runs_every_six_hours_but_not_after_a_jump(store):
     store.team.policy(episodic_idle=HOUR)
-    with mock.patch.object(store.node, "repeat") as repeat:
-        passes.schedule(store.node)
-    look = repeat.call_args.args[-1]
+    look = background_job(store.node)
 
     def tier_after(hours, id):
         note(store.team, id, kind="event")

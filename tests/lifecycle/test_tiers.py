@@ -157,7 +157,8 @@ def test_recalled_text_that_is_written_back_after_a_move_is_still_an_echo(team, 
     team.compact()
     team.recall(vector=QUERY, agent="scout")
     assert team.compact().counts == {"used": 1}
-    assert say(team, "Oslo", key="city", agent="scout", confidence=0.5).confidence == 0.5
+    repeats = [say(team, "Oslo", key="city", agent=a, confidence=0.5) for a in ("scout", "auditor")]
+    assert [repeat.corroborations for repeat in repeats] == [0, 1]
 
 
 def test_an_import_keeps_tiers_and_takes_nothing_for_idle(team, aging_store, clock, tmp_path):

@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+import recalld
 from recalld.storage.ledger import Ledger
 from tests.data import DAY, QUERY, START, at_cosines, ids, scattered, table
 from tests.harness import Store, paused
@@ -31,6 +32,17 @@ def test_saved_use_outlives_a_crash_and_no_read_waits_for_the_saving(store, tmp_
     crashed = Store(shutil.copytree(store.folder, tmp_path / "crashed"))
     with crashed.db:
         assert crashed.team.usage("m").recalls >= 1
+
+
+def test_a_restored_backup_knows_what_was_in_use(store, tmp_path):
+    note(store.team, "m")
+    store.clock.now += 8 * DAY
+    use(store.team, "m")
+    store.node.team("platform").usage.leave_ram()
+    store.db.backup(tmp_path / "backup")
+    recalld.restore(tmp_path / "backup", tmp_path / "new")
+    with recalld.open(tmp_path / "new", clock=store.clock) as db:
+        assert db.team("platform").compact(archive_after=DAY).counts == {}
 
 
 def test_use_outlives_a_stop_while_the_team_is_busy(store):
