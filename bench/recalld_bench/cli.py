@@ -239,6 +239,36 @@ def distil(
         distil.print_distil(Console(highlight=False), result)
 
 
+@app.command()
+def aging(
+    days: Annotated[
+        list[int] | None, typer.Option(min=8, help="A day to examine: 90 and 365. Repeatable.")
+    ] = None,
+    per_day: Annotated[int, typer.Option(min=4, help="How many writes a day.")] = 30,
+    seed: Annotated[int, typer.Option(min=0, help="Which life to draw.")] = 0,
+    run: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A SWE-agent run, to store as checkpoints.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Simulate months of use, and compare no upkeep, the defaults and each way to prune."""
+    from rich.console import Console
+
+    from recalld_bench import report
+    from recalld_bench.aging.run import run_aging
+    from recalld_bench.targets import aging_targets
+
+    try:
+        result = run_aging(_corpus(), days or [90, 365], per_day, seed, run, _announce)
+    except (BadFileError, MissingRequirementError) as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(2) from error
+    if as_json:
+        typer.echo(report.as_json(result, aging_targets(result)))
+    else:
+        report.print_aging(Console(highlight=False), result, aging_targets(result))
+
+
 def _slice(stores: str) -> slice:
     if not (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?", stores)):
         raise typer.BadParameter("give a slice, such as 0:50 or 50:", param_hint="--stores")

@@ -1,8 +1,6 @@
 """How often re-reads merge as near-duplicates, and how often texts that differ do."""
 
-import gzip
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,6 +16,7 @@ from recalld.text.duplicates import near_duplicates
 from recalld_bench.errors import BadFileError
 from recalld_bench.pairs import read_pairs
 from recalld_bench.rereads import EDITS, REREADS
+from recalld_bench.runs import read_steps, read_text
 
 _WINDOW_LINES = (10, 30, 100)  # What an agent's file viewer shows at once.
 _MAX_READS = 500
@@ -109,18 +108,7 @@ def _reads(path: Path, random: Random) -> list[str]:
 
 def _file_reads(path: Path, random: Random) -> list[str]:
     """The tool outputs of a SWE-agent run, or the windows of any other text file."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            text = file.read()
-    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
-        raise BadFileError(f"{path} cannot be read as UTF-8 text: {error}") from None
     if path.name.lower().endswith((".traj", ".traj.gz")):
-        try:
-            return [step["observation"].rstrip() for step in json.loads(text)["trajectory"]]
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise BadFileError(
-                f'{path} is not a SWE-agent run: {{"trajectory": [{{"observation": text}}]}}.'
-            ) from None
-    lines, size = text.splitlines(), random.choice(_WINDOW_LINES)
+        return [step["observation"].rstrip() for step in read_steps(path)]
+    lines, size = read_text(path).splitlines(), random.choice(_WINDOW_LINES)
     return ["\n".join(lines[start : start + size]) for start in range(0, len(lines), size)]

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from recalld_bench.aging.results import AgingResult
 from recalld_bench.measure import Latency, Measurement
 from recalld_bench.results import HybridResult, PeersResult, QualityResult, ScaleResult
 from recalld_bench.roster import LANCEDB_HNSW, LANCEDB_RABITQ
@@ -18,7 +19,9 @@ from recalld_bench.workload import RECALL_TARGET, K, Kind, Traffic
 _VERDICT_STYLES = {"met": "green", "missed": "red", "recall too low": "red", "not measured": "dim"}
 
 
-def as_json(result: PeersResult | ScaleResult | HybridResult, targets: list[Target]) -> str:
+def as_json(
+    result: PeersResult | ScaleResult | HybridResult | AgingResult, targets: list[Target]
+) -> str:
     return json.dumps({**asdict(result), "targets": [asdict(each) for each in targets]}, indent=2)
 
 
@@ -118,6 +121,37 @@ def print_quality(console: Console, result: QualityResult) -> None:
             table.add_row(*heading, mode, *(f"{score:.1f}" for score in astuple(scores)))
             heading = [Text(), Text()]
     console.print(table)
+
+
+def print_aging(console: Console, result: AgingResult, targets: list[Target]) -> None:
+    for day, milestone in result.days.items():
+        title = (
+            f"Day {day}: {milestone.later_asked:,} memories are later asked for, "
+            f"{milestone.vital_later_asked:,} of them vital"
+        )
+        table = _table(title, "live", "recall %", "kept %", "vital kept %", "p95 ms")
+        for name, own in milestone.policies.items():
+            shares = map(_percent_cell, (own.recall, own.kept, own.vital_kept))
+            table.add_row(name, f"{own.live:,}", *shares, f"{own.p95_ms:.3f}")
+        table.add_row("knowing the demand", "", "", _percent_cell(milestone.kept_knowing_demand))
+        console.print(table)
+
+    table = _table("Queries that find their topic, in percent", "anchored", "other old", "new")
+    for name, routing in result.consolidation.items():
+        table.add_row(name, *map(_percent_cell, astuple(routing)))
+    console.print(table)
+
+    table = _table("Checkpoints, without vectors", "bytes", "% under plain", "% under zstd alone")
+    for name, sizes in result.checkpoints.items():
+        saved = map(sizes.saved_against, (sizes.plain, sizes.zstd_alone))
+        table.add_row(name, f"{sizes.stored:,}", *map(_percent_cell, saved))
+    if result.checkpoints:
+        console.print(table)
+    _print_targets(console, targets, "Targets")
+
+
+def _percent_cell(share: float | None) -> str:
+    return "" if share is None else f"{share:.1f}"
 
 
 def _print_targets(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from recalld_bench.aging.results import BASELINE_DAY, DEFAULTS, WHOLE_RUN, AgingResult
 from recalld_bench.measure import Measurement
 from recalld_bench.results import HybridResult, PeersResult, ScaleResult
 from recalld_bench.roster import (
@@ -81,6 +82,22 @@ def hybrid_targets(result: HybridResult) -> list[Target]:
         _judge("hybrid p50: ms, given the vector", "at most", 0.6, result.hybrid.p50_ms),
         _judge("hybrid p50: ms on top of embedding", "at most", 0.6, added),
         _judge("repeated text p50, under writes: times faster cached", "at least", 5, saving),
+    ]
+
+
+def aging_targets(result: AgingResult) -> list[Target]:
+    slowdown = lost = None
+    if 90 in result.days:
+        young, old = (result.days[day].policies[DEFAULTS] for day in (BASELINE_DAY, 90))
+        slowdown, lost = old.p95_ms / young.p95_ms, young.recall - old.recall
+    kept = {day: m.policies["utility"].kept for day, m in result.days.items() if day > BASELINE_DAY}
+    sizes = result.checkpoints.get(WHOLE_RUN)
+    saved = sizes.saved_against(sizes.plain) if sizes else None
+    return [
+        _judge("defaults, day 90: p95, times day 7's", "at most", 1.3, slowdown),
+        _judge("defaults, day 90: points of recall lost", "at most", 2, lost),
+        *(_judge(f"utility, day {day}: % kept", "at least", 89, kept[day]) for day in kept),
+        _judge(f"checkpoints of {WHOLE_RUN}: % saved", "at least", 73, saved),
     ]
 
 

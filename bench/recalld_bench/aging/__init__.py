@@ -1,0 +1,1 @@
+"""`recalld bench aging`: how a memory holds up over months of use."""
