@@ -4,7 +4,7 @@ import numpy as np
 
 from recalld_kernels.layout import Integers, Reals
 
-_STIFFNESS = 20.0
+_STIFFNESS = 1.0  # Any stiffer, and a topic serves new queries worse and old ones no better.
 
 
 def dense_groups(vectors: Reals, least_cosine: float, fewest: int) -> list[Integers]:
