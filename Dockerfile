@@ -1,7 +1,7 @@
 # docker build -t recalld .
 # docker run -d -p 127.0.0.1:7411:7411 -v recalld:/data recalld
 #
-# recalld has no authentication: publish its port on 127.0.0.1 only.
+# The first start prints an API key. Without TLS, publish the port on 127.0.0.1 only.
 
 FROM python:3.13-slim AS build
 COPY . /source
@@ -21,11 +21,9 @@ RUN python -c 'from recalld.embedding import open_embedder; open_embedder().embe
 
 VOLUME /data
 EXPOSE 7411
-HEALTHCHECK --start-period=90s CMD ["python", "-c", "import sys, grpc; \
-from grpc_health.v1 import health_pb2 as pb, health_pb2_grpc as rpc; \
-channel = grpc.insecure_channel('127.0.0.1:7411', [('grpc.enable_http_proxy', 0)]); \
-answer = rpc.HealthStub(channel).Check(pb.HealthCheckRequest(), timeout=5); \
-sys.exit(answer.status != answer.SERVING)"]
+# The port opens only once the server is ready, and this needs no certificate under mutual TLS.
+HEALTHCHECK --start-period=90s CMD ["python", "-c", \
+    "import socket; socket.create_connection(('127.0.0.1', 7411), 5).close()"]
 
 # Options given to `docker run` are added to these.
-ENTRYPOINT ["recalld", "serve", "--data", "/data", "--listen", "0.0.0.0:7411"]
+ENTRYPOINT ["recalld", "serve", "--data", "/data", "--listen", "0.0.0.0:7411", "--first-key"]

@@ -15,6 +15,7 @@ from recalld.model import wire
 from recalld.model.clock import clock_from
 from recalld.server.grpc_server import serving
 from recalld.service import Service
+from recalld.v1.recalld_pb2 import ApiKey
 from tests.harness import PATIENCE, Clock
 
 
@@ -32,9 +33,17 @@ class Server:
             self.address = stack.enter_context(serving(self.service, "127.0.0.1:0"))
             self.stop = stack.pop_all().close
 
+    def new_key(self, **rights):
+        """Its secret."""
+        return self.service.node.keys.create(ApiKey(**rights)).secret
+
     def restart(self):
         self.stop()
         self.start()
+
+
+def bearing(secret):
+    return ((wire.AUTHORIZATION, f"Bearer {secret}"),)
 
 
 class Stub:

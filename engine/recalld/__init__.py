@@ -6,8 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 from recalld import aio
+from recalld.client.attempts import Route
 from recalld.client.blocking import Client, Team
 from recalld.client.grpc_blocking import GrpcTransport
+from recalld.client.operating import Act, ApiKey, CallStats, NewKey, Status
 from recalld.client.packs import BootPack, ContextPack, Failure, Omission
 from recalld.client.records import (
     Decay,
@@ -50,21 +52,29 @@ from recalld.embedding import DEFAULT_MODEL, open_embedder
 from recalld.model.budgets import Budgets
 from recalld.model.clock import clock_from
 from recalld.model.errors import (
+    AccessDeniedError,
     ConflictError,
     CorruptionError,
     DeadlineExceededError,
     InvalidArgumentError,
+    OverloadedError,
     RecalldError,
+    UnauthenticatedError,
     UnavailableError,
 )
+from recalld.model.tls import Tls
 from recalld.model.wire import DEFAULT_ADDRESS
 
 __all__ = [
+    "AccessDeniedError",
+    "Act",
+    "ApiKey",
     "Audit",
     "Backup",
     "BootPack",
     "Budgets",
     "CacheStats",
+    "CallStats",
     "Client",
     "ClockJump",
     "Compaction",
@@ -87,7 +97,9 @@ __all__ = [
     "Memory",
     "Move",
     "Moved",
+    "NewKey",
     "Omission",
+    "OverloadedError",
     "Policy",
     "Provenance",
     "RecalldError",
@@ -97,11 +109,14 @@ __all__ = [
     "Restored",
     "Ruling",
     "Session",
+    "Status",
     "Step",
     "Summary",
     "Team",
     "TeamStats",
+    "Tls",
     "Trace",
+    "UnauthenticatedError",
     "UnavailableError",
     "Usage",
     "Verdict",
@@ -115,9 +130,19 @@ __all__ = [
 ]
 
 
-def connect(address: str = DEFAULT_ADDRESS, *, timeout: float | None = 30.0) -> Client:
-    """A client of `recalld serve`. `timeout` is in seconds for each call, its retries included."""
-    return Client(GrpcTransport(address, timeout))
+def connect(
+    address: str = DEFAULT_ADDRESS,
+    *,
+    timeout: float | None = 30.0,
+    api_key: str | None = None,
+    tls: Tls | bool = False,
+    insecure: bool = False,
+) -> Client:
+    """A client of `recalld serve`. `timeout` is in seconds for each call, its retries included.
+
+    Without `tls`, an `api_key` is sent to another machine only if `insecure` is set.
+    """
+    return Client(GrpcTransport(Route(address, timeout, api_key, tls, insecure)))
 
 
 def open(

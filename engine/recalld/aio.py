@@ -1,12 +1,21 @@
 """The async SDK."""
 
 from recalld.client.asynchronous import Client, Team
+from recalld.client.attempts import Route
 from recalld.client.grpc_async import AsyncGrpcTransport
+from recalld.model.tls import Tls
 from recalld.model.wire import DEFAULT_ADDRESS
 
 __all__ = ["Client", "Team", "connect"]
 
 
-def connect(address: str = DEFAULT_ADDRESS, *, timeout: float | None = 30.0) -> Client:
+def connect(
+    address: str = DEFAULT_ADDRESS,
+    *,
+    timeout: float | None = 30.0,
+    api_key: str | None = None,
+    tls: Tls | bool = False,
+    insecure: bool = False,
+) -> Client:
     """`recalld.connect`, for `async with`."""
-    return Client(AsyncGrpcTransport(address, timeout))
+    return Client(AsyncGrpcTransport(Route(address, timeout, api_key, tls, insecure)))

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 from functools import partial
 from typing import NamedTuple
@@ -47,6 +48,8 @@ def in_team(address, team):
 @pytest.fixture
 def run(monkeypatch, capsys):
     """Run the command in this process, which spares each call the interpreter's start."""
+    for variable in [name for name in os.environ if name.startswith("RECALLD_")]:
+        monkeypatch.delenv(variable)
 
     def run(*arguments, stdin=b"", at=()):
         words = [*map(str, arguments), *at]

@@ -65,8 +65,8 @@ def test_a_stop_does_not_wait_for_idle_streams(server, stop, connect):
         assert stop().exception(PATIENCE) is None
 
 
-def test_clients_beyond_the_servers_streams_and_threads_are_served_too(server):
-    crowd = STREAMS + grpc_server._CALL_THREADS + 1
+def test_clients_beyond_the_servers_streams_are_served_too(server):
+    crowd = STREAMS + 8
     with ExitStack() as stack:
         clients = [stack.enter_context(recalld.connect(server.address)) for _ in range(crowd)]
         clients[0].team("platform").remember(vector=QUERY)

@@ -9,6 +9,7 @@ import grpc
 import pytest
 from grpc import StatusCode
 
+from recalld.access.keys import OWNER
 from recalld.model import limits, wire
 from recalld.model.clock import Deadline
 from recalld.node.space import Space
@@ -39,7 +40,7 @@ def envelope(method, request, **fields):
 def final_count(server):
     """Once every call under way has ended."""
     server.restart()
-    return server.service.call("Count", COUNT, Deadline()).count
+    return server.service.call(OWNER, "Count", COUNT, Deadline()).count
 
 
 @contextmanager

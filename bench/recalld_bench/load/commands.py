@@ -1,10 +1,10 @@
-"""`recalld bench load`, `capacity`, `ablation`, `reshard` and `compare`, which import lazily."""
+"""`recalld bench load`, `capacity`, `compare` and the studies built on them. Imports are lazy."""
 
 import json
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated, Any
@@ -242,6 +242,38 @@ def reshard(
     else:
         warnings = [*result.before.warnings, *result.during.warnings]
         print_findings(resharding.tables(result), warnings, resharding.headline(result))
+
+
+@app.command()
+def neighbours(
+    *,
+    memories: Annotated[
+        int,
+        typer.Option(
+            min=100, max=1_000_000, metavar="N", help="In each team, and in each bulk load."
+        ),
+    ] = 20_000,
+    rate: Annotated[float, _rate_option("The quiet team's recalls a second.")] = _FIRST_RATE,
+    duration: Duration = _DURATION,
+    streams: Annotated[
+        int, typer.Option(min=1, max=128, metavar="N", help="The flood's requests in flight.")
+    ] = _STREAMS,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a quiet team beside a noisy one. Exits with 1 if its p99 more than triples."""
+    from recalld_bench.load.neighbours import measure, table_of
+    from recalld_bench.load.terminal import print_findings
+    from recalld_bench.load.traffic import Pace
+
+    with _ending_cleanly():
+        cases = measure(memories, Pace(rate, duration, 1, 2, streams), _note)
+    if as_json:
+        typer.echo(json.dumps(list(map(asdict, cases)), indent=2))
+    else:
+        worst = max(case.ratio for case in cases)
+        print_findings([table_of(cases)], [], f"At worst, p99 is {worst:.1f}x what it is alone.")
+    if not all(case.is_met for case in cases):
+        raise typer.Exit(_MISSED)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from recalld.cli import (
     claims,
     conflicts,
     context,
+    keys,
     memories,
     recalls,
     removals,
@@ -24,6 +25,7 @@ from recalld.cli.health import health
 from recalld.cli.once import once
 from recalld.cli.output import note
 from recalld.cli.serve import serve
+from recalld.cli.status import status
 from recalld.model.errors import RecalldError
 from recalld_bench import cli as bench  # Its commands import the benchmarks only when they run.
 
@@ -74,7 +76,10 @@ _SECTIONS: dict[str, dict[str, Any]] = {
     },
     "The store": {
         "serve": serve,
+        "status": status,
         "health": health,
+        "key": keys.app,
+        "audit-log": keys.audit_log,
         "team": teams.app,
         "prewarm": recalls.prewarm,
         "demo": demo,

@@ -5,23 +5,28 @@ import logging
 import signal
 import sys
 import threading
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from recalld.cli.groups import with_option_groups
-from recalld.cli.store import Embedding
+from recalld.cli.settings import take_settings
+from recalld.cli.store import Embedding, Llm
 from recalld.cli.values import duration_option, size_option
 from recalld.embedding import open_embedder
 from recalld.model.budgets import Budgets
-from recalld.model.clock import system_clock
+from recalld.model.clock import Deadline, system_clock
+from recalld.model.tls import Tls
 from recalld.model.wire import DEFAULT_ADDRESS
 from recalld.server.process import READY
+from recalld.v1.recalld_pb2 import ApiKey, CreateKeyRequest, CreateKeyResponse
 
-_LOOPBACK = ("127.", "localhost:", "[::1]:")
+if TYPE_CHECKING:
+    from recalld.service import Service
 
 log = logging.getLogger(__name__)
 
@@ -46,25 +51,74 @@ class Caches:
         return Budgets(**{name: value for name, value in vars(self).items() if value is not None})
 
 
+@dataclass(frozen=True)
+class Certificates:
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Serve TLS with this certificate.")
+    ] = None
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key.")] = None
+    tls_client_ca: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Take only clients whose certificate this signed."),
+    ] = None
+
+    def tls(self) -> Tls | None:
+        tls = Tls(ca=self.tls_client_ca, cert=self.tls_cert, key=self.tls_key)
+        return None if tls == Tls() else tls
+
+
 @with_option_groups
 def serve(
     *,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            envvar="RECALLD_CONFIG",
+            is_eager=True,
+            callback=take_settings,
+            help="A TOML file of these options.",
+        ),
+    ] = None,
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="The store's folder. It is made if it is missing.")
     ],
     listen: Annotated[
         str, typer.Option(metavar="HOST:PORT", help="Port 0 takes a free one.")
     ] = DEFAULT_ADDRESS,
+    certificates: Certificates,
+    first_key: Annotated[
+        bool, typer.Option(help="If the store has never had a key, make one and print it.")
+    ] = False,
+    metrics: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics here.")
+    ] = None,
+    log_format: Annotated[
+        Literal["text", "json"], typer.Option(help="Of the log on standard error.")
+    ] = "text",
+    log_level: Annotated[
+        Literal["info", "warning", "error"], typer.Option(help="The least that is logged.")
+    ] = "info",
     embedding: Embedding,
+    llm: Llm,
     caches: Caches,
 ) -> None:
-    """Serve a store over gRPC until SIGINT or SIGTERM."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    """Serve a store over gRPC until SIGINT or SIGTERM.
+
+    Each option can also be a variable, as --tls-key is RECALLD_TLS_KEY.
+    """
+    from recalld.distilling.chat import open_chat
+    from recalld.server.logs import start_logging
+
+    start_logging(log_format, log_level)
+    tls = certificates.tls()
     embedder = open_embedder(embedding.model, url=embedding.embed_url, api_key=embedding.api_key)
+    chat = open_chat(llm.llm_model, llm.llm_url, llm.api_key)
     from recalld.cli.compiling import announce_compiling
 
     with announce_compiling():
         from recalld.server.grpc_server import serving
+        from recalld.server.metrics import serving_metrics
         from recalld.service import Service
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
@@ -73,12 +127,25 @@ def serve(
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    service = Service(data, embedder, system_clock, caches.budgets())
-    try:
-        with serving(service, listen) as address:
-            if not address.startswith(_LOOPBACK):
-                log.warning("anyone who can reach %s can read and change every memory", address)
-            print(READY + address, flush=True)
-            stop.wait()
-    finally:
-        service.node.close()
+    with ExitStack() as stack:
+        service = Service(data, embedder, system_clock, caches.budgets())
+        stack.callback(service.node.close)
+        service.node.chat = chat
+        if first_key and not service.node.keys.listed():
+            _show_first_key(service)
+        address = stack.enter_context(serving(service, listen, tls))
+        url = metrics and stack.enter_context(serving_metrics(service, metrics, tls))
+        facts = {"address": address, "tls": tls is not None, "metrics": url}
+        log.info("serving", extra=facts | {"keys": service.node.keys.count_live()})
+        print(READY + address, flush=True)
+        stop.wait()
+        log.info("stopping")
+
+
+def _show_first_key(service: "Service") -> None:
+    from recalld.access.keys import OWNER
+
+    request = CreateKeyRequest(key=ApiKey(name="first", role="admin", all_teams=True))
+    new = service.call(OWNER, "CreateKey", request, Deadline())
+    assert isinstance(new, CreateKeyResponse)
+    print(f"The first API key, shown this once: {new.secret}", flush=True)

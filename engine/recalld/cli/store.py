@@ -10,9 +10,11 @@ from typing import Annotated
 import typer
 
 import recalld
+from recalld.cli.connection import connect
 from recalld.cli.output import exit_missing
 from recalld.embedding import DEFAULT_MODEL
 from recalld.model.errors import InvalidArgumentError
+from recalld.model.variables import EMBED_API_KEY, LLM_API_KEY
 from recalld.model.wire import DEFAULT_ADDRESS
 from recalld.storage.folder import holds_store
 
@@ -31,32 +33,50 @@ class Embedding:
 
     @property
     def api_key(self) -> str | None:
-        # Not an option, which every user of the machine could read in the list of processes.
-        return os.environ.get("RECALLD_EMBED_API_KEY")
+        return os.environ.get(EMBED_API_KEY)
 
 
-_DEFAULT_EMBEDDING = Embedding()
+@dataclass(frozen=True)
+class Llm:
+    llm_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, for policies that ask."),
+    ] = None
+    llm_model: Annotated[str | None, typer.Option(metavar="NAME", help="Its model.")] = None
+
+    @property
+    def api_key(self) -> str | None:
+        return os.environ.get(LLM_API_KEY)
+
+
+_DEFAULT_EMBEDDING, _NO_LLM = Embedding(), Llm()
 
 
 @dataclass(frozen=True)
 class Store:
     server: Annotated[
         str | None,
-        typer.Option(metavar="HOST:PORT", help=f"A server. Default: {DEFAULT_ADDRESS}."),
+        typer.Option(
+            metavar="HOST:PORT", help=f"A server. Default: RECALLD_SERVER, or {DEFAULT_ADDRESS}."
+        ),
     ] = None
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A store's folder, in place of a server.")
     ] = None
 
     def open(
-        self, embedding: Embedding = _DEFAULT_EMBEDDING, *, create: bool = False
+        self, embedding: Embedding = _DEFAULT_EMBEDDING, llm: Llm = _NO_LLM, *, create: bool = False
     ) -> recalld.Client:
         if self.data is None:
             if embedding != _DEFAULT_EMBEDDING:
                 raise InvalidArgumentError(
                     "--model and --embed-url need --data. A server embeds with its own model."
                 )
-            return recalld.connect(DEFAULT_ADDRESS if self.server is None else self.server)
+            if llm != _NO_LLM:
+                raise InvalidArgumentError(
+                    "--llm-url and --llm-model need --data. A server has its own."
+                )
+            return connect(self.server)
         if self.server is not None:
             raise InvalidArgumentError("give --server or --data, not both.")
         if not create and not holds_store(self.data):
@@ -71,6 +91,9 @@ class Store:
                 model=embedding.model,
                 embed_url=embedding.embed_url,
                 embed_api_key=embedding.api_key,
+                llm_url=llm.llm_url,
+                llm_model=llm.llm_model,
+                llm_api_key=llm.api_key,
             )
 
 

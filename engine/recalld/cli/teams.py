@@ -47,16 +47,25 @@ def configure(
     ] = None,
     language: Annotated[str | None, name_option("A Snowball language, or none.")] = None,
     stale_after: Annotated[timedelta | None, duration_option("Flag older hits as stale.")] = None,
+    max_memories: Annotated[int | None, typer.Option(metavar="N", help="A quota. 0: none.")] = None,
+    max_rate: Annotated[
+        int | None, typer.Option(metavar="N", help="A quota of calls a second. 0: none.")
+    ] = None,
     store: TeamInStore,
     as_json: AsJson = False,
 ) -> None:
     """Change the settings that are given, and print them all."""
     name = _chosen(name, store.team, DEFAULT_TEAM)
-    if {shards, memory_budget, language, stale_after} == {None}:
+    if {shards, memory_budget, language, stale_after, max_memories, max_rate} == {None}:
         raise InvalidArgumentError("give a setting to change. `recalld team show` prints them.")
     with store.open(create=True) as client:
         stats = client.team(name).configure(
-            shards=shards, memory_budget=memory_budget, language=language, stale_after=stale_after
+            shards=shards,
+            memory_budget=memory_budget,
+            language=language,
+            stale_after=stale_after,
+            max_memories=max_memories,
+            max_rate=max_rate,
         )
     print_fields(members_of(stats), as_json)
 

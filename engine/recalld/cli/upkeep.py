@@ -14,7 +14,7 @@ from recalld.cli.options import Id, IdOrFilter, Reader, Scope, Users
 from recalld.cli.output import AsJson, counted, members_of, note, print_fields, print_result
 from recalld.cli.policies import LifecycleOptions
 from recalld.cli.recalls import TraceId, exit_no_trace
-from recalld.cli.store import Embedding, TeamInStore, existing_team
+from recalld.cli.store import Embedding, Llm, TeamInStore, existing_team
 from recalld.cli.values import name_option, repeatable_option
 
 _SHOWN = 20  # Steps for each reason.
@@ -27,13 +27,14 @@ def compact(
     lifecycle: LifecycleOptions,
     store: TeamInStore,
     embedding: Embedding,
+    endpoint: Llm,
     as_json: AsJson = False,
 ) -> None:
     """Run a lifecycle pass now, and print what moved and why.
 
     Settings hold for this pass alone. The status is 1 if a stage could not be finished.
     """
-    with store.open(embedding) as client:
+    with store.open(embedding, endpoint) as client:
         team = existing_team(client, store.team_name)
         done = team.compact(dry_run=dry_run, **lifecycle.settings())
     print_result(done, _told(done, dry_run), as_json)

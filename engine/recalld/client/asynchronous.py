@@ -10,6 +10,7 @@ from recalld.client.calls import (
     Call,
     Pages,
     Script,
+    access,
     claims,
     memories,
     operations,
@@ -63,6 +64,18 @@ def _listed(
         team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> list[Memory]:
         return [memory async for memory in iterate(team, *args, **kwargs)]
+
+    return method
+
+
+def _of_store(
+    verb: Callable[Arguments, Call[Result]],
+) -> "Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]":
+    @wraps(verb)
+    async def method(
+        client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await client._run(verb(*args, **kwargs))
 
     return method
 
@@ -180,6 +193,12 @@ class Client:
     async def doctor(self, team: str | None = None, *, rebuild: bool = False) -> Diagnosis:
         """Check all that is stored, and rebuild what is derived."""
         return await self._run(operations.doctor(team, rebuild=rebuild))
+
+    status = _of_store(access.status)
+    create_key = _of_store(access.create_key)
+    list_keys = _of_store(access.list_keys)
+    revoke_key = _of_store(access.revoke_key)
+    audit_log = _of_store(access.audit_log)
 
     async def close(self) -> None:
         await self._transport.close()

@@ -7,13 +7,16 @@ from typing import Any
 
 import grpc
 
+from recalld.client.credentials import channel_credentials, metadata_for
 from recalld.model import limits, wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import (
     DeadlineExceededError,
     InvalidArgumentError,
+    OverloadedError,
     UnavailableError,
 )
+from recalld.model.tls import Tls
 from recalld.v1.recalld_pb2 import Answer, Call
 
 CHANNEL_OPTIONS = [
@@ -26,6 +29,7 @@ CHANNEL_OPTIONS = [
 STREAMS = 16  # For each client. Calls beyond that many at once go as unary calls.
 
 _PAUSES = (0.0, 0.1, 0.2, 0.4, 0.8, 1.0, 1.0, 1.0)  # Long enough for a server to restart.
+_SHED_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.2, 1.6)
 _UNTIMED = frozenset(
     {
         "Load",
@@ -40,20 +44,36 @@ _UNTIMED = frozenset(
         "Archive",
     }
 )  # They take as long as the data needs.
-_UNREPEATABLE = frozenset({"DropTeam", "Split"})  # A second one could take what was written since.
+# A second one could take what was written since, or leave a key that nobody knows of.
+_UNREPEATABLE = frozenset({"DropTeam", "Split", "CreateKey"})
 _STREAM_REST = 30.0  # Seconds without streams, once a server has had no room for one.
 
 
 class Route:
     """What a client knows of its server."""
 
-    def __init__(self, address: str, timeout: float | None) -> None:
+    def __init__(
+        self,
+        address: str,
+        timeout: float | None,
+        api_key: str | None,
+        tls: Tls | bool,
+        insecure: bool,
+    ) -> None:
         if timeout is not None and not timeout > 0:
             raise InvalidArgumentError(f"timeout must be above 0 seconds, or None; not {timeout}.")
         self.address = address
         self.timeout = timeout
         self.streams_resume = 0.0
+        self._credentials = channel_credentials(tls)
+        self.metadata = metadata_for(address, api_key, may_leave_machine=bool(tls) or insecure)
         self.closed = False
+
+    def open_channel(self, api: Any) -> Any:
+        """`api` is grpc or grpc.aio."""
+        if self._credentials:
+            return api.secure_channel(self.address, self._credentials, CHANNEL_OPTIONS)
+        return api.insecure_channel(self.address, CHANNEL_OPTIONS)
 
     def check_open(self) -> None:
         if self.closed:
@@ -70,6 +90,7 @@ class Attempts:
         self._timeout = None if name in _UNTIMED else route.timeout
         self.deadline = Deadline.after(self._timeout)
         self._pauses = iter(() if name in _UNREPEATABLE else _PAUSES)
+        self._sheds = 0
         self._bad_input: Exception | None = None
         self._may_stream = name not in _UNTIMED and name not in _UNREPEATABLE
 
@@ -81,6 +102,9 @@ class Attempts:
     def body(self) -> Any:
         """The request, as a unary or a streaming call takes it."""
         return _encode(self._request) if self.method.is_unary else self._encode_each()
+
+    def options(self) -> dict[str, Any]:
+        return {"timeout": self.deadline.remaining(), "metadata": self._route.metadata}
 
     def envelope(self) -> bytes:
         call = Call(method=self._name, request=_encode(self._request), timeout=self._timeout)
@@ -106,6 +130,8 @@ class Attempts:
         error = wire.error_of(failure.code().value[0], failure.details() or failure.code().name)
         if isinstance(error, DeadlineExceededError):
             raise self._late() from None
+        if isinstance(error, OverloadedError):
+            return self.pause_when_shed(error)
         answered = wire.ANSWERED in tuple(failure.trailing_metadata() or ())
         if answered or not isinstance(error, UnavailableError):
             raise error from None
@@ -113,6 +139,16 @@ class Attempts:
         if pause is None or self._route.closed or (remaining is not None and remaining <= pause):
             raise UnavailableError(f"recalld at {self._route.address}: {error}") from None
         return pause * uniform(0.8, 1.0)
+
+    def pause_when_shed(self, error: OverloadedError) -> float:
+        """A call that was shed never began, so any may be sent again."""
+        if self._sheds == len(_SHED_PAUSES):
+            raise error from None
+        pause = _SHED_PAUSES[self._sheds] * uniform(0.5, 1.0)  # Or a crowd would return as one.
+        if (remaining := self.deadline.remaining()) is not None and remaining <= pause:
+            raise error from None
+        self._sheds += 1
+        return pause
 
     def _encode_each(self) -> Iterator[bytes]:
         # gRPC would log an error raised here, and report only that the call was cancelled. A stream

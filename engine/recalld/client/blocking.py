@@ -9,6 +9,7 @@ from recalld.client.calls import (
     Call,
     Pages,
     Script,
+    access,
     claims,
     memories,
     operations,
@@ -71,6 +72,16 @@ def _listed(
     @wraps(verb)
     def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> list[Memory]:
         return list(iterate(team, *args, **kwargs))
+
+    return method
+
+
+def _of_store(
+    verb: Callable[Arguments, Call[Result]],
+) -> "Callable[Concatenate[Client, Arguments], Result]":
+    @wraps(verb)
+    def method(client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return client._run(verb(*args, **kwargs))
 
     return method
 
@@ -189,6 +200,12 @@ class Client:
     def doctor(self, team: str | None = None, *, rebuild: bool = False) -> Diagnosis:
         """Check all that is stored, and rebuild what is derived."""
         return self._run(operations.doctor(team, rebuild=rebuild))
+
+    status = _of_store(access.status)
+    create_key = _of_store(access.create_key)
+    list_keys = _of_store(access.list_keys)
+    revoke_key = _of_store(access.revoke_key)
+    audit_log = _of_store(access.audit_log)
 
     def close(self) -> None:
         self._transport.close()

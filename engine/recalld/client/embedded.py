@@ -4,6 +4,7 @@ import atexit
 import time
 from typing import Any
 
+from recalld.access.keys import OWNER
 from recalld.model.clock import NO_DEADLINE
 from recalld.model.errors import UnavailableError
 from recalld.service import Service
@@ -21,7 +22,7 @@ class EmbeddedTransport:
         try:
             if self._closed:
                 raise UnavailableError("the store is closed.")
-            return self._service.call(method, request, NO_DEADLINE)
+            return self._service.call(OWNER, method, request, NO_DEADLINE)
         except SystemError as error:
             # Ctrl-C while Numba wraps a kernel's results comes out as this, which `except
             # Exception` would swallow.

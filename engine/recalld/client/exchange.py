@@ -10,6 +10,7 @@ from typing import Any
 from grpc import StatusCode
 from grpc._cython import cygrpc
 
+from recalld.client.credentials import Metadata
 from recalld.model import wire
 from recalld.model.clock import Deadline
 
@@ -21,7 +22,8 @@ _IDLE = Deadline()
 class Exchange:
     """Carries one call at a time. It is opened on first use, and again after it has ended."""
 
-    def __init__(self, channel: Any) -> None:
+    def __init__(self, channel: Any, metadata: Metadata) -> None:
+        self._metadata = metadata
         self._channel = channel._channel
         self._call: Any = None
         self._status: Any = None  # The operation that receives it.
@@ -64,7 +66,7 @@ class Exchange:
         if self._call is None:
             self._status = cygrpc.ReceiveStatusOnClientOperation(0)
             headers = (
-                cygrpc.SendInitialMetadataOperation(None, 0),
+                cygrpc.SendInitialMetadataOperation(self._metadata, 0),
                 cygrpc.ReceiveInitialMetadataOperation(0),
             )
             batches = ((*headers, *both), _ANSWER), ((self._status,), _STATUS)

@@ -5,14 +5,15 @@ from typing import Any
 
 import grpc
 
-from recalld.client.attempts import CHANNEL_OPTIONS, STREAMS, Attempts, Route, stubs
+from recalld.client.attempts import STREAMS, Attempts, Route, stubs
+from recalld.model.errors import OverloadedError
 
 
 class _Connection:
     """A channel and its streams, which belong to the event loop that made them."""
 
-    def __init__(self, address: str) -> None:
-        self.channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+    def __init__(self, route: Route) -> None:
+        self.channel, self._metadata = route.open_channel(grpc.aio), route.metadata
         self.stubs = stubs(self.channel)
         self._free: list[Any] = [None] * STREAMS  # None: not open.
 
@@ -20,7 +21,7 @@ class _Connection:
         if not self._free:
             return None
         envelope = attempts.envelope()
-        stream = self._free.pop() or self.stubs["Exchange"]()
+        stream = self._free.pop() or self.stubs["Exchange"](metadata=self._metadata)
         answer = None
         try:
             async with asyncio.timeout(attempts.deadline.remaining()):
@@ -36,8 +37,8 @@ class _Connection:
 
 
 class AsyncGrpcTransport:
-    def __init__(self, address: str, timeout: float | None) -> None:
-        self._route = Route(address, timeout)
+    def __init__(self, route: Route) -> None:
+        self._route = route
         self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
 
     async def send(self, method: str, request: Any) -> Any:
@@ -50,12 +51,14 @@ class AsyncGrpcTransport:
                 ):
                     return attempts.open(answer)
                 stub = connection.stubs[method]
-                return await stub(attempts.body(), timeout=attempts.deadline.remaining())
+                return await stub(attempts.body(), **attempts.options())
             except (grpc.aio.UsageError, asyncio.CancelledError):
                 self._route.check_open()
                 raise
             except grpc.aio.AioRpcError as error:
                 await asyncio.sleep(attempts.pause_after(error))
+            except OverloadedError as error:
+                await asyncio.sleep(attempts.pause_when_shed(error))
 
     async def close(self) -> None:
         self._route.closed = True
@@ -71,5 +74,5 @@ class AsyncGrpcTransport:
         if loop not in self._connections:
             for ended in [other for other in self._connections.copy() if other.is_closed()]:
                 self._connections.pop(ended, None)
-            self._connections[loop] = _Connection(self._route.address)
+            self._connections[loop] = _Connection(self._route)
         return self._connections[loop]

@@ -8,16 +8,17 @@ from typing import Any
 
 import grpc
 
-from recalld.client.attempts import CHANNEL_OPTIONS, STREAMS, Attempts, Route, stubs
+from recalld.client.attempts import STREAMS, Attempts, Route, stubs
 from recalld.client.exchange import Exchange
+from recalld.model.errors import OverloadedError
 
 
 class GrpcTransport:
-    def __init__(self, address: str, timeout: float | None) -> None:
-        self._route = Route(address, timeout)
-        channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+    def __init__(self, route: Route) -> None:
+        self._route, timeout = route, route.timeout
+        channel = route.open_channel(grpc)
         self._stubs = stubs(channel)
-        streams = [Exchange(channel) for _ in range(STREAMS)]
+        streams = [Exchange(channel, route.metadata) for _ in range(STREAMS)]
         self._free = streams.copy()
         closed = threading.Event()
         if timeout is not None:
@@ -31,9 +32,11 @@ class GrpcTransport:
             try:
                 if attempts.take_stream() and (answer := self._ask(attempts)) is not None:
                     return attempts.open(answer)
-                return self._stubs[method](attempts.body(), timeout=attempts.deadline.remaining())
+                return self._stubs[method](attempts.body(), **attempts.options())
             except grpc.RpcError as error:
                 time.sleep(attempts.pause_after(error))
+            except OverloadedError as error:
+                time.sleep(attempts.pause_when_shed(error))
             except ValueError:  # gRPC's word for a closed channel.
                 self._route.check_open()
                 raise

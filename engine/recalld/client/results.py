@@ -70,6 +70,8 @@ class TeamStats:
     tasks_off: list[str]
     reshard_progress: float | None
     tiers: dict[str, int]
+    max_memories: int
+    max_rate: int
     caches: list[CacheStats] = field(compare=False)
 
 

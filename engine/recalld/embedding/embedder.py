@@ -12,6 +12,7 @@ from recalld.embedding.folder import ModelFolder
 from recalld.embedding.outage import OutageWatch
 from recalld.model.clock import NO_DEADLINE, Deadline
 from recalld.model.errors import InvalidArgumentError
+from recalld.model.variables import REEMBED_API_KEY
 from recalld.model.vectors import Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -95,7 +96,7 @@ class _LazyEmbedder:
         if (model, url) == (self._model, self._url):
             return self
         # A key goes only to the endpoint that it was given for.
-        api_key = self._api_key if url == self._url else os.environ.get("RECALLD_REEMBED_API_KEY")
+        api_key = self._api_key if url == self._url else os.environ.get(REEMBED_API_KEY)
         return open_embedder(model, url=url, api_key=api_key)
 
 

@@ -110,5 +110,16 @@ class Deadline:
         if time.monotonic() >= self.at:
             raise DeadlineExceededError("the deadline passed before the call was done.")
 
+    def give_way(self) -> None:
+        """A long call says here, holding no lock, that others may go first."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PacedDeadline(Deadline):
+    pause: Callable[[], None]
+
+    def give_way(self) -> None:
+        self.pause()
+
 
 NO_DEADLINE = Deadline()

@@ -21,6 +21,18 @@ class UnavailableError(RecalldError):
     """The server, the disk or the embedder cannot serve the call now. Try again later."""
 
 
+class OverloadedError(UnavailableError):
+    """The call was shed before it began, by a full queue or a team's rate. Send fewer."""
+
+
+class AccessDeniedError(RecalldError):
+    """The API key does not allow the call. Use one that does."""
+
+
+class UnauthenticatedError(AccessDeniedError):
+    """The API key is missing, unknown or revoked."""
+
+
 class DeadlineExceededError(RecalldError, TimeoutError):
     """Time ran out. A write may or may not have been applied."""
 

@@ -23,6 +23,7 @@ GROUNDS = 2000  # In one answer of `why`.
 SHARDS = 256
 LIFECYCLES = 1000  # Agents with one of their own.
 NOVELTY_SESSIONS = 20
+KEY_TEAMS = 1000
 SWITCHED_OFF = 1000  # Agents, and tasks.
 MESSAGE_BYTES = 64 << 20
 FIELDS = 500_000  # In one message over gRPC, with those of the messages inside it.

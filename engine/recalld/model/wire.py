@@ -11,6 +11,7 @@ from recalld.v1 import recalld_pb2
 DEFAULT_ADDRESS = "127.0.0.1:7411"
 # Trailing metadata on the service's own errors, which a client need not retry at once.
 ANSWERED = ("recalld-answered", "1")
+AUTHORIZATION = "authorization"
 SERVICE = recalld_pb2.DESCRIPTOR.services_by_name["Recalld"]
 
 
@@ -37,15 +38,19 @@ _STATUS_OF: dict[type[errors.RecalldError], StatusCode] = {
     errors.UnavailableError: StatusCode.UNAVAILABLE,
     errors.DeadlineExceededError: StatusCode.DEADLINE_EXCEEDED,
     errors.CorruptionError: StatusCode.DATA_LOSS,
+    errors.OverloadedError: StatusCode.RESOURCE_EXHAUSTED,
+    errors.AccessDeniedError: StatusCode.PERMISSION_DENIED,
+    errors.UnauthenticatedError: StatusCode.UNAUTHENTICATED,
 }
 _ERROR_OF = {status.value[0]: error for error, status in _STATUS_OF.items()} | {
     StatusCode.CANCELLED.value[0]: errors.UnavailableError,  # By a server that is stopping.
-    StatusCode.RESOURCE_EXHAUSTED.value[0]: errors.UnavailableError,
 }
 
 
-def status_of(error: errors.RecalldError) -> StatusCode:
-    return _STATUS_OF.get(type(error), StatusCode.INTERNAL)
+def status_of(error: Exception) -> StatusCode:
+    if isinstance(error, errors.RecalldError):
+        return _STATUS_OF.get(type(error), StatusCode.INTERNAL)
+    return StatusCode.INTERNAL
 
 
 def error_of(code: int, message: str) -> errors.RecalldError:

@@ -38,6 +38,7 @@ def take_in(
     expected = TeamState(name=team.name, dimension=state.dimension)
     for request in requests:
         for memories in in_steps(request.memories):
+            deadline.give_way()
             deadline.check()
             _naming_rows(complete, memories, rows)
             for memory in memories if state.agents_off or state.tasks_off else ():

@@ -1,7 +1,7 @@
 """A bulk load: take in the whole stream, then write it in steps."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -38,7 +38,7 @@ def load(node: Node, requests: Iterable[LoadRequest], deadline: Deadline) -> int
         deadline.check()  # The last time: a load that has begun to write goes on to its end.
         try:
             with team.loading():
-                _write_all(node, team, spool, intake.embedder, first.request_id)
+                _write_all(node, team, spool, intake.embedder, first.request_id, deadline.give_way)
         finally:
             team.finish()
             node.merger.attend_to(team)
@@ -46,7 +46,12 @@ def load(node: Node, requests: Iterable[LoadRequest], deadline: Deadline) -> int
 
 
 def _write_all(
-    node: Node, team: Team, spool: Spool, embedder: Embedder | None, request_id: str
+    node: Node,
+    team: Team,
+    spool: Spool,
+    embedder: Embedder | None,
+    request_id: str,
+    give_way: Callable[[], None],
 ) -> None:
     steps, uid = enumerate(in_steps(spool)), team.index.view.state.uid
 
@@ -61,9 +66,12 @@ def _write_all(
         recalls = node.recalls
         with _collector_paused():
             for step, memories in batch:
+                give_way()
                 try:
                     team.stage(partial(write, memories), _step_id(request_id, step), Deadline())
-                except ConflictError as error:  # With a drop, or a write since the rehearsal.
+                except (
+                    ConflictError
+                ) as error:  # With a drop, a quota, or a write since the rehearsal.
                     raise ConflictError(f"{error} It stopped at row {step * STEP}.") from None
             team.finish()
         node.merger.attend_to(team)

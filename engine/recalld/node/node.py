@@ -9,6 +9,8 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
+from recalld.access.journal import Journal
+from recalld.access.keys import Keyring
 from recalld.cache.l1 import L1
 from recalld.cache.l2 import EmbeddingStore
 from recalld.distilling.chat import Chat
@@ -29,6 +31,7 @@ from recalld.storage.erasures import ErasureLedger
 from recalld.storage.folder import DataFolder
 from recalld.storage.ledger import stored_team, stored_teams
 from recalld.storage.snapshots import Snapshots
+from recalld.v1.recalld_pb2 import Policy
 from recalld.v1.storage_pb2 import TeamState
 
 _HOUSEKEEPING = 0.5  # Seconds.
@@ -56,6 +59,7 @@ class Node:
             stack.callback(database.close)
             if folder.is_new:
                 folder.mark_created()
+            self.keys, self.journal = Keyring(database, clock), Journal(database, clock)
             l1, l2 = L1(budgets.l1), EmbeddingStore(folder.embeddings, budgets.l2_embeddings)
             stack.callback(l2.close)
             self._home = Home(database, folder.segments, self.watched_clock, l1, l2, self._on_load)
@@ -82,6 +86,14 @@ class Node:
 
     def stored(self) -> list[TeamState]:
         return list(stored_teams(self._database))
+
+    def known_teams(self) -> list[Team]:
+        return list(self._teams.values())
+
+    def policy_of(self, name: str) -> Policy:
+        """Without bringing the team into RAM."""
+        limits.check_team(name)
+        return (stored_team(self._database, name) or TeamState()).policy
 
     def find(self, name: str) -> Team | None:
         """For reading: it keeps nothing in memory for a name that was never written."""

@@ -13,6 +13,7 @@ from recalld.cache.l1 import L1
 from recalld.cache.l2 import EmbeddingStore
 from recalld.cache.team import TeamCache
 from recalld.claims.draft import Draft
+from recalld.claims.quota import check_room
 from recalld.index import merging
 from recalld.index.index import Index
 from recalld.index.view import View
@@ -130,6 +131,8 @@ class Team:
             draft = self.draft()
             change = draft.change
             change.result = rule(draft) or ()
+            if change.state.policy.max_memories:
+                check_room(change, [staged for _, staged in self._staged.copy()], self.index.view)
             self._in_doubt = True
             ticket = draft.ledger.write(change, request_id)
             self._state = change.state

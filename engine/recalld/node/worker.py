@@ -20,6 +20,7 @@ class Worker:
         """`step` returns whether there is more to do."""
         self._job, self._step = job, step
         self.errors: dict[Team, str] = {}  # Of those whose last step failed.
+        self.done = self.failed = 0  # Steps.
         # In turn, so that one large team starves no other. Unlike a Condition, this queue cannot
         # be left locked by a KeyboardInterrupt.
         self._queue: SimpleQueue[Team | None] = SimpleQueue()
@@ -34,6 +35,9 @@ class Worker:
             self._due.add(team)
             self._queue.put(team)
 
+    def count_due(self) -> int:
+        return len(self._due)
+
     def stop(self) -> None:
         self._stopping.set()
         self._queue.put(None)
@@ -46,10 +50,12 @@ class Worker:
             self._due.discard(team)
             try:
                 if self._step(team):
+                    self.done += 1
                     self.attend_to(team)
                 self.errors.pop(team, None)
             except Exception as error:
                 log.exception('%s team "%s" failed, and will be tried again', self._job, team.name)
+                self.failed += 1
                 self.errors[team] = str(error)
                 self._due.add(team)
                 self._resting.append((time.monotonic() + _PAUSE_AFTER_FAILURE, team))

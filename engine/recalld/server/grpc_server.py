@@ -9,28 +9,44 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from recalld.model import limits, wire
-from recalld.model.errors import UnavailableError
+from recalld.model.errors import InvalidArgumentError
+from recalld.model.tls import Tls
+from recalld.node.chore import Chore
+from recalld.server.gate import STALLED, STALLED_PROBES, Gate
 from recalld.server.handlers import STREAMS, Handlers
+from recalld.server.listening import binding
 from recalld.service import Service
+from recalld.service.admission import CROWD
 
-_CALL_THREADS = 64
+# Started as they are needed. Streams, stalled clients and a crowd each have a bound, and the rest
+# are for teams that have few calls in flight.
+_THREADS = STREAMS + STALLED + STALLED_PROBES + CROWD + 128
 _GRACE = 10.0  # Seconds that calls under way have to finish.
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
     ("grpc.keepalive_time_ms", 60_000),  # Frees the streams of clients that have vanished.
+    ("grpc.server_handshake_timeout_ms", 10_000),
+    ("grpc.max_connection_idle_ms", 600_000),
 ]
 
 
 @contextmanager
-def serving(service: Service, listen: str) -> Iterator[str]:
+def serving(service: Service, listen: str, tls: Tls | None = None) -> Iterator[str]:
     """Serve until the block ends, and give the address, with its port if 0 was asked for.
 
     Importing the service compiles the kernels, so a server that answers at all is warm.
     """
-    handlers = Handlers(service)
-    with ThreadPoolExecutor(STREAMS + _CALL_THREADS, "recalld-call") as threads:
-        server = grpc.server(threads, options=_OPTIONS)
+    handlers, gate = Handlers(service), Gate(service)
+
+    def end_overdue() -> None:
+        gate.end_overdue()
+        handlers.idle_streams.end_overdue()
+
+    with ThreadPoolExecutor(_THREADS, "recalld-call") as threads:
+        server = grpc.server(
+            threads, interceptors=[gate], options=_OPTIONS, maximum_concurrent_rpcs=_THREADS
+        )
         name, methods = wire.SERVICE.full_name, handlers.by_name()
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
         status = health.HealthServicer()
@@ -40,21 +56,28 @@ def serving(service: Service, listen: str) -> Iterator[str]:
             [name, health.SERVICE_NAME, reflection.SERVICE_NAME], server
         )
 
-        host, _, port = listen.rpartition(":")
-        try:
-            if not host or not port.isdecimal() or int(port) > 65535:
-                raise RuntimeError
-            address = f"{host}:{server.add_insecure_port(listen)}"
-        except RuntimeError:
-            raise UnavailableError(
-                f'cannot listen on "{listen}": it is in use, or not a HOST:PORT of this machine.'
-            ) from None
+        credentials = tls and _credentials(tls)
+        with binding(service, listen, has_tls=tls is not None) as (ip, port):
+            target = f"[{ip}]:{port}" if ip.version == 6 else f"{ip}:{port}"
+            if credentials:
+                port = server.add_secure_port(target, credentials)
+            else:
+                port = server.add_insecure_port(target)
         server.start()
+        watch = Chore("recalld-idlers", 1.0, end_overdue)
         try:
-            yield address
+            yield f"{listen.rpartition(':')[0]}:{port}"
         finally:
+            watch.stop()
             status.enter_graceful_shutdown()
             stopped = server.stop(_GRACE)
             handlers.end_streams()
             service.node.stop_merging()
             stopped.wait()
+
+
+def _credentials(tls: Tls) -> grpc.ServerCredentials:
+    ca, key, cert = tls.read()
+    if key is None or cert is None:
+        raise InvalidArgumentError("mutual TLS needs the server's own certificate and key too.")
+    return grpc.ssl_server_credentials([(key, cert)], ca, require_client_auth=ca is not None)

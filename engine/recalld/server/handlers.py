@@ -3,20 +3,25 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 import grpc
 
+from recalld.access.keys import Caller
 from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, RecalldError
 from recalld.model.parsing import parse
 from recalld.server.exchange import Exchange
+from recalld.server.gate import caller_of
+from recalld.server.idlers import Idlers
 from recalld.service import Service
 from recalld.v1.recalld_pb2 import Answer
 
 STREAMS = 192  # Each holds a thread, idle or not.
+_IDLE_STREAM = 300.0  # Seconds. The SDK opens another when it needs one.
+_UNAUTHENTICATED = grpc.StatusCode.UNAUTHENTICATED.value[0]
 _SENT_AT_ONCE = 1 << 16
 _MESSAGE_LENGTH = 600  # Status messages travel in headers, of which clients take 8 KiB.
 
@@ -27,7 +32,7 @@ class Handlers:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._stream_slots = threading.Semaphore(STREAMS)
-        self._idle_streams: set[grpc.ServicerContext] = set()
+        self.idle_streams = Idlers(STREAMS, _IDLE_STREAM)
         self._stopping = False
 
     def by_name(self) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
@@ -43,60 +48,69 @@ class Handlers:
     def end_streams(self) -> None:
         """Now if they are idle, else after their answer. A graceful stop would wait for them."""
         self._stopping = True
-        for context in self._idle_streams.copy():
-            context.cancel()
+        self.idle_streams.end_all()
 
     def _handler(self, run: Callable[..., bytes], name: str) -> Callable[..., bytes]:
         def handle(request: Any, context: grpc.ServicerContext) -> bytes:
             try:
-                return run(name, request, Deadline.after(context.time_remaining()))
+                return run(
+                    _caller(context), name, request, Deadline.after(context.time_remaining())
+                )
             except Exception as error:
                 context.set_trailing_metadata((wire.ANSWERED,))
                 context.abort(*_status(error))
 
         return handle
 
-    def _unary(self, name: str, raw: bytes, deadline: Deadline) -> bytes:
+    def _unary(self, caller: Caller, name: str, raw: bytes, deadline: Deadline) -> bytes:
         deadline.check()
-        response = self._service.call(name, parse(name, raw), deadline)
+        response = self._service.call(caller, name, parse(name, raw), deadline)
         return response.SerializeToString()
 
-    def _load(self, name: str, raws: Iterator[bytes], deadline: Deadline) -> bytes:
-        def requests() -> Iterator[Any]:
-            with suppress(grpc.RpcError):  # The client went away, before its last message.
-                yield from (parse(name, raw) for raw in raws)
-
-        return self._service.call(name, requests(), deadline).SerializeToString()
+    def _load(self, caller: Caller, name: str, raws: Iterator[bytes], deadline: Deadline) -> bytes:
+        requests = (parse(name, raw) for raw in raws)
+        return self._service.call(caller, name, requests, deadline).SerializeToString()
 
     def _exchange(self, _: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
         if not self._stream_slots.acquire(blocking=False):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "no room for another stream.")
+        idle_since, streams = self.idle_streams.since, self._service.meter.streams
         try:
-            exchange, answer = Exchange(context), None
-            self._idle_streams.add(context)
+            streams.add(context)
+            caller, exchange, answer = _caller(context), Exchange(context), None
+            idle_since[context] = monotonic()
             while not self._stopping and (call := exchange.receive(answer)) is not None:
-                self._idle_streams.discard(context)
-                answer = self._answer(call).SerializeToString()
+                idle_since.pop(context, None)
+                answered = self._answer(caller, call)
+                answer = answered.SerializeToString()
+                if answered.code == _UNAUTHENTICATED:  # A revoked key keeps no stream.
+                    exchange.send(answer)
+                    break
                 if self._stopping or len(answer) > _SENT_AT_ONCE:  # A stop must not cut it short.
                     exchange.send(answer)
                     answer = None
-                self._idle_streams.add(context)
+                idle_since[context] = monotonic()
             return iter(())
         finally:
-            self._idle_streams.discard(context)
+            idle_since.pop(context, None)
+            streams.discard(context)
             self._stream_slots.release()
 
-    def _answer(self, raw: bytes) -> Answer:
+    def _answer(self, caller: Caller, raw: bytes) -> Answer:
         try:
             call = parse("Exchange", raw)
             method = wire.METHODS.get(name := call.method)
             if method is None or not method.is_unary:
                 raise InvalidArgumentError(f'"{name[:80]}" is not a unary call.')
             deadline = Deadline.after(call.timeout or None)
-            return Answer(response=self._unary(name, call.request, deadline))
+            return Answer(response=self._unary(caller, name, call.request, deadline))
         except Exception as error:
             status, message = _status(error)
             return Answer(code=status.value[0], message=message)
+
+
+def _caller(context: grpc.ServicerContext) -> Caller:
+    return caller_of(context.invocation_metadata(), context.peer())
 
 
 def _status(error: Exception) -> tuple[grpc.StatusCode, str]:

@@ -1,5 +1,6 @@
 """A server in a process of its own, for the demo, benchmarks and tests."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from recalld.model.errors import UnavailableError
+from recalld.model.variables import PREFIX, SECRETS
 
 READY = "recalld is serving on "
 
@@ -26,11 +28,11 @@ def spawn(
     `launcher` is a command that ends by becoming the server.
     """
     command = [sys.executable, "-P", "-m", "recalld", "serve", "--listen", "127.0.0.1:0"]
+    command += ["--log-level", "warning", "--data", str(data), *options]
+    # The settings of the user's own server are not for this one.
+    env = {n: v for n, v in os.environ.items() if n in SECRETS or not n.upper().startswith(PREFIX)}
     with subprocess.Popen(
-        [*launcher, *command, "--data", str(data), *options],
-        stdout=subprocess.PIPE,
-        stderr=log,
-        text=True,
+        [*launcher, *command], env=env, stdout=subprocess.PIPE, stderr=log, text=True
     ) as process:
         try:
             line = process.stdout.readline() if process.stdout else ""

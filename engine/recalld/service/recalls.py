@@ -85,6 +85,7 @@ def recall_batch(
     limits.check_range("the number of queries", len(request.requests), 0, limits.BATCH)
     response, size = pb.RecallBatchResponse(), 0
     for start in range(0, len(request.requests), _SEARCHED_AT_ONCE):
+        deadline.give_way()
         deadline.check()
         calls = [
             _Recall(node, each) for each in request.requests[start : start + _SEARCHED_AT_ONCE]

@@ -1,5 +1,7 @@
 """Calls about whole teams, and about the node."""
 
+from collections.abc import Callable
+
 from recalld.claims import switches, weighing
 from recalld.claims.draft import Draft
 from recalld.index import merging, programs, resharding
@@ -13,10 +15,8 @@ from recalld.text.words import DEFAULT_LANGUAGE, LANGUAGES
 from recalld.v1 import recalld_pb2 as pb
 
 
-def list_teams(
-    node: Node, request: pb.ListTeamsRequest, deadline: Deadline
-) -> pb.ListTeamsResponse:
-    return pb.ListTeamsResponse(teams=sorted(state.name for state in node.stored()))
+def list_teams(node: Node, sees: Callable[[str], bool]) -> pb.ListTeamsResponse:
+    return pb.ListTeamsResponse(teams=sorted(s.name for s in node.stored() if sees(s.name)))
 
 
 def get_stats(
@@ -42,6 +42,7 @@ def get_stats(
     stats.shards, stats.memory_budget = merging.shard_count(view), state.policy.memory_budget
     if (progress := resharding.progress(team.index)) is not None:
         stats.reshard_progress = progress
+    stats.max_memories, stats.max_rate = state.policy.max_memories, state.policy.max_rate
     stats.language = view.analyzer.language
     stats.agents_off[:], stats.tasks_off[:] = state.agents_off, state.tasks_off
     stats.weights.CopyFrom(weighing.weights_of(state))
@@ -107,7 +108,7 @@ def drop_team(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.Dro
     return pb.DropTeamResponse(existed=team is not None and team.drop(node.erasures.note_drop))
 
 
-def get_health(node: Node, request: pb.HealthRequest, deadline: Deadline) -> pb.Health:
+def get_health(node: Node, sees: Callable[[str], bool]) -> pb.Health:
     health, clock = pb.Health(), node.clock()
     for at, by, _ in node.watched_clock.jumps_of_the_last_day():
         jump = health.clock_jumps.add()
@@ -117,7 +118,7 @@ def get_health(node: Node, request: pb.HealthRequest, deadline: Deadline) -> pb.
         health.problems.append(f"The clock jumped {way} by {abs(by) / HOUR:.1f} hours, to {when}.")
     if failure := node.write_failure():
         health.problems.append(f"Writes are failing: {failure}")
-    states = node.stored()
+    states = [state for state in node.stored() if sees(state.name)]
     if (lag := max((state.recorded for state in states), default=clock) - clock) > JUMP:
         health.problems.append(
             f"The clock is {lag / HOUR:.1f} hours behind the last write. Until it catches up, "

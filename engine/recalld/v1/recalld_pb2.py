@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from recalld.v1 import access_pb2 as recalld_dot_v1_dot_access__pb2
 from recalld.v1 import claims_pb2 as recalld_dot_v1_dot_claims__pb2
 from recalld.v1 import context_pb2 as recalld_dot_v1_dot_context__pb2
 from recalld.v1 import lifecycle_pb2 as recalld_dot_v1_dot_lifecycle__pb2
@@ -29,8 +30,10 @@ from recalld.v1 import memory_pb2 as recalld_dot_v1_dot_memory__pb2
 from recalld.v1 import operations_pb2 as recalld_dot_v1_dot_operations__pb2
 from recalld.v1 import recall_pb2 as recalld_dot_v1_dot_recall__pb2
 from recalld.v1 import sessions_pb2 as recalld_dot_v1_dot_sessions__pb2
+from recalld.v1 import status_pb2 as recalld_dot_v1_dot_status__pb2
 from recalld.v1 import teams_pb2 as recalld_dot_v1_dot_teams__pb2
 
+from recalld.v1.access_pb2 import *
 from recalld.v1.claims_pb2 import *
 from recalld.v1.context_pb2 import *
 from recalld.v1.lifecycle_pb2 import *
@@ -38,43 +41,44 @@ from recalld.v1.memory_pb2 import *
 from recalld.v1.operations_pb2 import *
 from recalld.v1.recall_pb2 import *
 from recalld.v1.sessions_pb2 import *
+from recalld.v1.status_pb2 import *
 from recalld.v1.teams_pb2 import *
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/recalld.proto\x12\nrecalld.v1\x1a\x17recalld/v1/claims.proto\x1a\x18recalld/v1/context.proto\x1a\x1arecalld/v1/lifecycle.proto\x1a\x17recalld/v1/memory.proto\x1a\x1brecalld/v1/operations.proto\x1a\x17recalld/v1/recall.proto\x1a\x19recalld/v1/sessions.proto\x1a\x16recalld/v1/teams.proto\"\x7f\n\x0fRememberRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06memory\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x17\n\nif_version\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\r\n\x0b_if_version\"k\n\x10RememberResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12#\n\x07\x63urrent\x18\x03 \x01(\x0b\x32\x12.recalld.v1.Memory\"c\n\x0bLoadRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12$\n\x08memories\x18\x02 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04last\x18\x04 \x01(\x08\"\x1d\n\x0cLoadResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"4\n\nGetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\"1\n\x0bGetResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"\x96\x01\n\x0bListRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x16\n\tpage_size\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x04\x12\x14\n\x0cwith_vectors\x18\x05 \x01(\x08\x12\x0c\n\x04only\x18\x06 \x01(\tB\x0c\n\n_page_size\"B\n\x0cListResponse\x12$\n\x08memories\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x0c\n\x04next\x18\x02 \x01(\x04\">\n\x0c\x43ountRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\"\x1e\n\rCountResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"_\n\rForgetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12 \n\x05scope\x18\x03 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1f\n\x0e\x46orgetResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"8\n\x04\x43\x61ll\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\x0c\x12\x0f\n\x07timeout\x18\x03 \x01(\x01\"9\n\x06\x41nswer\x12\x10\n\x08response\x18\x01 \x01(\x0c\x12\x0c\n\x04\x63ode\x18\x02 \x01(\x05\x12\x0f\n\x07message\x18\x03 \x01(\t2\xba\x19\n\x07Recalld\x12\x45\n\x08Remember\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12;\n\x04Load\x12\x17.recalld.v1.LoadRequest\x1a\x18.recalld.v1.LoadResponse(\x01\x12?\n\x06Recall\x12\x19.recalld.v1.RecallRequest\x1a\x1a.recalld.v1.RecallResponse\x12N\n\x0bRecallBatch\x12\x1e.recalld.v1.RecallBatchRequest\x1a\x1f.recalld.v1.RecallBatchResponse\x12\x42\n\x07\x43ontext\x12\x1a.recalld.v1.ContextRequest\x1a\x1b.recalld.v1.ContextResponse\x12J\n\rGatherContext\x12\x1a.recalld.v1.ContextRequest\x1a\x1d.recalld.v1.ContextCandidates\x12\x42\n\x07Prewarm\x12\x1a.recalld.v1.PrewarmRequest\x1a\x1b.recalld.v1.PrewarmResponse\x12\x36\n\x03Get\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.GetResponse\x12\x39\n\x04List\x12\x17.recalld.v1.ListRequest\x1a\x18.recalld.v1.ListResponse\x12<\n\x05\x43ount\x12\x18.recalld.v1.CountRequest\x1a\x19.recalld.v1.CountResponse\x12?\n\x06\x46orget\x12\x19.recalld.v1.ForgetRequest\x1a\x1a.recalld.v1.ForgetResponse\x12\x36\n\x05\x45rase\x12\x18.recalld.v1.EraseRequest\x1a\x13.recalld.v1.Receipt\x12\x44\n\x07\x43orrect\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12@\n\x07Retract\x12\x1a.recalld.v1.RetractRequest\x1a\x19.recalld.v1.AmendResponse\x12>\n\x06Verify\x12\x19.recalld.v1.VerifyRequest\x1a\x19.recalld.v1.AmendResponse\x12:\n\x04Rule\x12\x17.recalld.v1.RuleRequest\x1a\x19.recalld.v1.AmendResponse\x12N\n\x0bListRulings\x12\x1e.recalld.v1.ListRulingsRequest\x1a\x1f.recalld.v1.ListRulingsResponse\x12\x35\n\x05Refit\x12\x17.recalld.v1.TeamRequest\x1a\x13.recalld.v1.Weights\x12\x42\n\x07History\x12\x1a.recalld.v1.HistoryRequest\x1a\x1b.recalld.v1.HistoryResponse\x12\x36\n\x03Why\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.WhyResponse\x12\x38\n\x06WhyNot\x12\x19.recalld.v1.WhyNotRequest\x1a\x13.recalld.v1.Verdict\x12:\n\x08GetTrace\x12\x1b.recalld.v1.GetTraceRequest\x1a\x11.recalld.v1.Trace\x12\x39\n\x04Once\x12\x17.recalld.v1.OnceRequest\x1a\x18.recalld.v1.OnceResponse\x12\x42\n\x0bOpenSession\x12\x1e.recalld.v1.OpenSessionRequest\x1a\x13.recalld.v1.Session\x12\x44\n\x0c\x43loseSession\x12\x1f.recalld.v1.CloseSessionRequest\x1a\x13.recalld.v1.Session\x12Q\n\x0cListSessions\x12\x1f.recalld.v1.ListSessionsRequest\x1a .recalld.v1.ListSessionsResponse\x12?\n\x0cGetLifecycle\x12\x17.recalld.v1.TeamRequest\x1a\x16.recalld.v1.Lifecycles\x12\x44\n\x0cSetLifecycle\x12\x1c.recalld.v1.LifecycleRequest\x1a\x16.recalld.v1.Lifecycles\x12=\n\x07\x43ompact\x12\x1a.recalld.v1.CompactRequest\x1a\x16.recalld.v1.Compaction\x12\x42\n\x07\x41rchive\x12\x1a.recalld.v1.ArchiveRequest\x1a\x1b.recalld.v1.ArchiveResponse\x12\x45\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x1b.recalld.v1.FeedbackRequest\x1a\x1c.recalld.v1.FeedbackResponse\x12\x35\n\x08GetUsage\x12\x16.recalld.v1.GetRequest\x1a\x11.recalld.v1.Usage\x12@\n\rGetTeamHealth\x12\x17.recalld.v1.TeamRequest\x1a\x16.recalld.v1.TeamHealth\x12H\n\tListTeams\x12\x1c.recalld.v1.ListTeamsRequest\x1a\x1d.recalld.v1.ListTeamsResponse\x12:\n\x08GetStats\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12@\n\tSetPolicy\x12\x1c.recalld.v1.SetPolicyRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x06Switch\x12\x19.recalld.v1.SwitchRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x08Optimize\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12\x41\n\x08\x44ropTeam\x12\x17.recalld.v1.TeamRequest\x1a\x1c.recalld.v1.DropTeamResponse\x12:\n\tGetHealth\x12\x19.recalld.v1.HealthRequest\x1a\x12.recalld.v1.Health\x12\x42\n\x07Reshard\x12\x1a.recalld.v1.ReshardRequest\x1a\x1b.recalld.v1.ReshardResponse\x12<\n\x05Split\x12\x18.recalld.v1.SplitRequest\x1a\x19.recalld.v1.SplitResponse\x12>\n\x07Reembed\x12\x1a.recalld.v1.ReembedRequest\x1a\x17.recalld.v1.Reembedding\x12:\n\x0b\x41uditRecall\x12\x18.recalld.v1.AuditRequest\x1a\x11.recalld.v1.Audit\x12\x39\n\x06\x45xport\x12\x19.recalld.v1.ExportRequest\x1a\x14.recalld.v1.TeamPage\x12?\n\x06Import\x12\x19.recalld.v1.ImportRequest\x1a\x1a.recalld.v1.ImportResponse\x12?\n\x06\x42\x61\x63kup\x12\x19.recalld.v1.BackupRequest\x1a\x1a.recalld.v1.BackupResponse\x12Q\n\x0cReadErasures\x12\x1f.recalld.v1.ReadErasuresRequest\x1a .recalld.v1.ReadErasuresResponse\x12:\n\x06\x44octor\x12\x19.recalld.v1.DoctorRequest\x1a\x15.recalld.v1.Diagnosis\x12\x34\n\x08\x45xchange\x12\x10.recalld.v1.Call\x1a\x12.recalld.v1.Answer(\x01\x30\x01P\x00P\x01P\x02P\x03P\x04P\x05P\x06P\x07\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/recalld.proto\x12\nrecalld.v1\x1a\x17recalld/v1/access.proto\x1a\x17recalld/v1/claims.proto\x1a\x18recalld/v1/context.proto\x1a\x1arecalld/v1/lifecycle.proto\x1a\x17recalld/v1/memory.proto\x1a\x1brecalld/v1/operations.proto\x1a\x17recalld/v1/recall.proto\x1a\x19recalld/v1/sessions.proto\x1a\x17recalld/v1/status.proto\x1a\x16recalld/v1/teams.proto\"\x7f\n\x0fRememberRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06memory\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x17\n\nif_version\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\r\n\x0b_if_version\"k\n\x10RememberResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12#\n\x07\x63urrent\x18\x03 \x01(\x0b\x32\x12.recalld.v1.Memory\"c\n\x0bLoadRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12$\n\x08memories\x18\x02 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04last\x18\x04 \x01(\x08\"\x1d\n\x0cLoadResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"4\n\nGetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\"1\n\x0bGetResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"\x96\x01\n\x0bListRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x16\n\tpage_size\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x04\x12\x14\n\x0cwith_vectors\x18\x05 \x01(\x08\x12\x0c\n\x04only\x18\x06 \x01(\tB\x0c\n\n_page_size\"B\n\x0cListResponse\x12$\n\x08memories\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x0c\n\x04next\x18\x02 \x01(\x04\">\n\x0c\x43ountRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\"\x1e\n\rCountResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"_\n\rForgetRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12 \n\x05scope\x18\x03 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1f\n\x0e\x46orgetResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\"8\n\x04\x43\x61ll\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\x0c\x12\x0f\n\x07timeout\x18\x03 \x01(\x01\"9\n\x06\x41nswer\x12\x10\n\x08response\x18\x01 \x01(\x0c\x12\x0c\n\x04\x63ode\x18\x02 \x01(\x05\x12\x0f\n\x07message\x18\x03 \x01(\t2\x8d\x1c\n\x07Recalld\x12\x45\n\x08Remember\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12;\n\x04Load\x12\x17.recalld.v1.LoadRequest\x1a\x18.recalld.v1.LoadResponse(\x01\x12?\n\x06Recall\x12\x19.recalld.v1.RecallRequest\x1a\x1a.recalld.v1.RecallResponse\x12N\n\x0bRecallBatch\x12\x1e.recalld.v1.RecallBatchRequest\x1a\x1f.recalld.v1.RecallBatchResponse\x12\x42\n\x07\x43ontext\x12\x1a.recalld.v1.ContextRequest\x1a\x1b.recalld.v1.ContextResponse\x12J\n\rGatherContext\x12\x1a.recalld.v1.ContextRequest\x1a\x1d.recalld.v1.ContextCandidates\x12\x42\n\x07Prewarm\x12\x1a.recalld.v1.PrewarmRequest\x1a\x1b.recalld.v1.PrewarmResponse\x12\x36\n\x03Get\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.GetResponse\x12\x39\n\x04List\x12\x17.recalld.v1.ListRequest\x1a\x18.recalld.v1.ListResponse\x12<\n\x05\x43ount\x12\x18.recalld.v1.CountRequest\x1a\x19.recalld.v1.CountResponse\x12?\n\x06\x46orget\x12\x19.recalld.v1.ForgetRequest\x1a\x1a.recalld.v1.ForgetResponse\x12\x36\n\x05\x45rase\x12\x18.recalld.v1.EraseRequest\x1a\x13.recalld.v1.Receipt\x12\x44\n\x07\x43orrect\x12\x1b.recalld.v1.RememberRequest\x1a\x1c.recalld.v1.RememberResponse\x12@\n\x07Retract\x12\x1a.recalld.v1.RetractRequest\x1a\x19.recalld.v1.AmendResponse\x12>\n\x06Verify\x12\x19.recalld.v1.VerifyRequest\x1a\x19.recalld.v1.AmendResponse\x12:\n\x04Rule\x12\x17.recalld.v1.RuleRequest\x1a\x19.recalld.v1.AmendResponse\x12N\n\x0bListRulings\x12\x1e.recalld.v1.ListRulingsRequest\x1a\x1f.recalld.v1.ListRulingsResponse\x12\x35\n\x05Refit\x12\x17.recalld.v1.TeamRequest\x1a\x13.recalld.v1.Weights\x12\x42\n\x07History\x12\x1a.recalld.v1.HistoryRequest\x1a\x1b.recalld.v1.HistoryResponse\x12\x36\n\x03Why\x12\x16.recalld.v1.GetRequest\x1a\x17.recalld.v1.WhyResponse\x12\x38\n\x06WhyNot\x12\x19.recalld.v1.WhyNotRequest\x1a\x13.recalld.v1.Verdict\x12:\n\x08GetTrace\x12\x1b.recalld.v1.GetTraceRequest\x1a\x11.recalld.v1.Trace\x12\x39\n\x04Once\x12\x17.recalld.v1.OnceRequest\x1a\x18.recalld.v1.OnceResponse\x12\x42\n\x0bOpenSession\x12\x1e.recalld.v1.OpenSessionRequest\x1a\x13.recalld.v1.Session\x12\x44\n\x0c\x43loseSession\x12\x1f.recalld.v1.CloseSessionRequest\x1a\x13.recalld.v1.Session\x12Q\n\x0cListSessions\x12\x1f.recalld.v1.ListSessionsRequest\x1a .recalld.v1.ListSessionsResponse\x12?\n\x0cGetLifecycle\x12\x17.recalld.v1.TeamRequest\x1a\x16.recalld.v1.Lifecycles\x12\x44\n\x0cSetLifecycle\x12\x1c.recalld.v1.LifecycleRequest\x1a\x16.recalld.v1.Lifecycles\x12=\n\x07\x43ompact\x12\x1a.recalld.v1.CompactRequest\x1a\x16.recalld.v1.Compaction\x12\x42\n\x07\x41rchive\x12\x1a.recalld.v1.ArchiveRequest\x1a\x1b.recalld.v1.ArchiveResponse\x12\x45\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x1b.recalld.v1.FeedbackRequest\x1a\x1c.recalld.v1.FeedbackResponse\x12\x35\n\x08GetUsage\x12\x16.recalld.v1.GetRequest\x1a\x11.recalld.v1.Usage\x12@\n\rGetTeamHealth\x12\x17.recalld.v1.TeamRequest\x1a\x16.recalld.v1.TeamHealth\x12H\n\tListTeams\x12\x1c.recalld.v1.ListTeamsRequest\x1a\x1d.recalld.v1.ListTeamsResponse\x12:\n\x08GetStats\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12@\n\tSetPolicy\x12\x1c.recalld.v1.SetPolicyRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x06Switch\x12\x19.recalld.v1.SwitchRequest\x1a\x15.recalld.v1.TeamStats\x12:\n\x08Optimize\x12\x17.recalld.v1.TeamRequest\x1a\x15.recalld.v1.TeamStats\x12\x41\n\x08\x44ropTeam\x12\x17.recalld.v1.TeamRequest\x1a\x1c.recalld.v1.DropTeamResponse\x12:\n\tGetHealth\x12\x19.recalld.v1.HealthRequest\x1a\x12.recalld.v1.Health\x12:\n\tGetStatus\x12\x19.recalld.v1.StatusRequest\x1a\x12.recalld.v1.Status\x12H\n\tCreateKey\x12\x1c.recalld.v1.CreateKeyRequest\x1a\x1d.recalld.v1.CreateKeyResponse\x12\x45\n\x08ListKeys\x12\x1b.recalld.v1.ListKeysRequest\x1a\x1c.recalld.v1.ListKeysResponse\x12=\n\tRevokeKey\x12\x1c.recalld.v1.RevokeKeyRequest\x1a\x12.recalld.v1.ApiKey\x12\x45\n\x08ListActs\x12\x1b.recalld.v1.ListActsRequest\x1a\x1c.recalld.v1.ListActsResponse\x12\x42\n\x07Reshard\x12\x1a.recalld.v1.ReshardRequest\x1a\x1b.recalld.v1.ReshardResponse\x12<\n\x05Split\x12\x18.recalld.v1.SplitRequest\x1a\x19.recalld.v1.SplitResponse\x12>\n\x07Reembed\x12\x1a.recalld.v1.ReembedRequest\x1a\x17.recalld.v1.Reembedding\x12:\n\x0b\x41uditRecall\x12\x18.recalld.v1.AuditRequest\x1a\x11.recalld.v1.Audit\x12\x39\n\x06\x45xport\x12\x19.recalld.v1.ExportRequest\x1a\x14.recalld.v1.TeamPage\x12?\n\x06Import\x12\x19.recalld.v1.ImportRequest\x1a\x1a.recalld.v1.ImportResponse\x12?\n\x06\x42\x61\x63kup\x12\x19.recalld.v1.BackupRequest\x1a\x1a.recalld.v1.BackupResponse\x12Q\n\x0cReadErasures\x12\x1f.recalld.v1.ReadErasuresRequest\x1a .recalld.v1.ReadErasuresResponse\x12:\n\x06\x44octor\x12\x19.recalld.v1.DoctorRequest\x1a\x15.recalld.v1.Diagnosis\x12\x34\n\x08\x45xchange\x12\x10.recalld.v1.Call\x1a\x12.recalld.v1.Answer(\x01\x30\x01P\x00P\x01P\x02P\x03P\x04P\x05P\x06P\x07P\x08P\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'recalld.v1.recalld_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REMEMBERREQUEST']._serialized_start=249
-  _globals['_REMEMBERREQUEST']._serialized_end=376
-  _globals['_REMEMBERRESPONSE']._serialized_start=378
-  _globals['_REMEMBERRESPONSE']._serialized_end=485
-  _globals['_LOADREQUEST']._serialized_start=487
-  _globals['_LOADREQUEST']._serialized_end=586
-  _globals['_LOADRESPONSE']._serialized_start=588
-  _globals['_LOADRESPONSE']._serialized_end=617
-  _globals['_GETREQUEST']._serialized_start=619
-  _globals['_GETREQUEST']._serialized_end=671
-  _globals['_GETRESPONSE']._serialized_start=673
-  _globals['_GETRESPONSE']._serialized_end=722
-  _globals['_LISTREQUEST']._serialized_start=725
-  _globals['_LISTREQUEST']._serialized_end=875
-  _globals['_LISTRESPONSE']._serialized_start=877
-  _globals['_LISTRESPONSE']._serialized_end=943
-  _globals['_COUNTREQUEST']._serialized_start=945
-  _globals['_COUNTREQUEST']._serialized_end=1007
-  _globals['_COUNTRESPONSE']._serialized_start=1009
-  _globals['_COUNTRESPONSE']._serialized_end=1039
-  _globals['_FORGETREQUEST']._serialized_start=1041
-  _globals['_FORGETREQUEST']._serialized_end=1136
-  _globals['_FORGETRESPONSE']._serialized_start=1138
-  _globals['_FORGETRESPONSE']._serialized_end=1169
-  _globals['_CALL']._serialized_start=1171
-  _globals['_CALL']._serialized_end=1227
-  _globals['_ANSWER']._serialized_start=1229
-  _globals['_ANSWER']._serialized_end=1286
-  _globals['_RECALLD']._serialized_start=1289
-  _globals['_RECALLD']._serialized_end=4547
+  _globals['_REMEMBERREQUEST']._serialized_start=299
+  _globals['_REMEMBERREQUEST']._serialized_end=426
+  _globals['_REMEMBERRESPONSE']._serialized_start=428
+  _globals['_REMEMBERRESPONSE']._serialized_end=535
+  _globals['_LOADREQUEST']._serialized_start=537
+  _globals['_LOADREQUEST']._serialized_end=636
+  _globals['_LOADRESPONSE']._serialized_start=638
+  _globals['_LOADRESPONSE']._serialized_end=667
+  _globals['_GETREQUEST']._serialized_start=669
+  _globals['_GETREQUEST']._serialized_end=721
+  _globals['_GETRESPONSE']._serialized_start=723
+  _globals['_GETRESPONSE']._serialized_end=772
+  _globals['_LISTREQUEST']._serialized_start=775
+  _globals['_LISTREQUEST']._serialized_end=925
+  _globals['_LISTRESPONSE']._serialized_start=927
+  _globals['_LISTRESPONSE']._serialized_end=993
+  _globals['_COUNTREQUEST']._serialized_start=995
+  _globals['_COUNTREQUEST']._serialized_end=1057
+  _globals['_COUNTRESPONSE']._serialized_start=1059
+  _globals['_COUNTRESPONSE']._serialized_end=1089
+  _globals['_FORGETREQUEST']._serialized_start=1091
+  _globals['_FORGETREQUEST']._serialized_end=1186
+  _globals['_FORGETRESPONSE']._serialized_start=1188
+  _globals['_FORGETRESPONSE']._serialized_end=1219
+  _globals['_CALL']._serialized_start=1221
+  _globals['_CALL']._serialized_end=1277
+  _globals['_ANSWER']._serialized_start=1279
+  _globals['_ANSWER']._serialized_end=1336
+  _globals['_RECALLD']._serialized_start=1339
+  _globals['_RECALLD']._serialized_end=4936
 # @@protoc_insertion_point(module_scope)

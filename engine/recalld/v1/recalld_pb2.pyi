@@ -1,3 +1,4 @@
+from recalld.v1 import access_pb2 as _access_pb2
 from recalld.v1 import claims_pb2 as _claims_pb2
 from recalld.v1 import context_pb2 as _context_pb2
 from recalld.v1 import lifecycle_pb2 as _lifecycle_pb2
@@ -5,12 +6,22 @@ from recalld.v1 import memory_pb2 as _memory_pb2
 from recalld.v1 import operations_pb2 as _operations_pb2
 from recalld.v1 import recall_pb2 as _recall_pb2
 from recalld.v1 import sessions_pb2 as _sessions_pb2
+from recalld.v1 import status_pb2 as _status_pb2
 from recalld.v1 import teams_pb2 as _teams_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from recalld.v1.access_pb2 import ApiKey as ApiKey
+from recalld.v1.access_pb2 import CreateKeyRequest as CreateKeyRequest
+from recalld.v1.access_pb2 import CreateKeyResponse as CreateKeyResponse
+from recalld.v1.access_pb2 import ListKeysRequest as ListKeysRequest
+from recalld.v1.access_pb2 import ListKeysResponse as ListKeysResponse
+from recalld.v1.access_pb2 import RevokeKeyRequest as RevokeKeyRequest
+from recalld.v1.access_pb2 import Act as Act
+from recalld.v1.access_pb2 import ListActsRequest as ListActsRequest
+from recalld.v1.access_pb2 import ListActsResponse as ListActsResponse
 from recalld.v1.claims_pb2 import HistoryRequest as HistoryRequest
 from recalld.v1.claims_pb2 import HistoryResponse as HistoryResponse
 from recalld.v1.claims_pb2 import RetractRequest as RetractRequest
@@ -92,6 +103,11 @@ from recalld.v1.sessions_pb2 import OpenSessionRequest as OpenSessionRequest
 from recalld.v1.sessions_pb2 import CloseSessionRequest as CloseSessionRequest
 from recalld.v1.sessions_pb2 import ListSessionsRequest as ListSessionsRequest
 from recalld.v1.sessions_pb2 import ListSessionsResponse as ListSessionsResponse
+from recalld.v1.status_pb2 import StatusRequest as StatusRequest
+from recalld.v1.status_pb2 import Status as Status
+from recalld.v1.status_pb2 import TierSize as TierSize
+from recalld.v1.status_pb2 import CallStats as CallStats
+from recalld.v1.status_pb2 import FailureCount as FailureCount
 from recalld.v1.teams_pb2 import ListTeamsRequest as ListTeamsRequest
 from recalld.v1.teams_pb2 import ListTeamsResponse as ListTeamsResponse
 from recalld.v1.teams_pb2 import TeamRequest as TeamRequest

@@ -22,12 +22,13 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from recalld.v1 import access_pb2 as recalld_dot_v1_dot_access__pb2
 from recalld.v1 import claims_pb2 as recalld_dot_v1_dot_claims__pb2
 from recalld.v1 import lifecycle_pb2 as recalld_dot_v1_dot_lifecycle__pb2
 from recalld.v1 import teams_pb2 as recalld_dot_v1_dot_teams__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/storage.proto\x12\nrecalld.v1\x1a\x17recalld/v1/claims.proto\x1a\x1arecalld/v1/lifecycle.proto\x1a\x16recalld/v1/teams.proto\"\xe0\x04\n\tTeamState\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\x0c\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x13\n\x0blast_serial\x18\x04 \x01(\x04\x12\x11\n\tdimension\x18\x05 \x01(\r\x12\r\n\x05model\x18\x06 \x01(\t\x12\"\n\x06policy\x18\x07 \x01(\x0b\x32\x12.recalld.v1.Policy\x12\x10\n\x08recorded\x18\x08 \x01(\x03\x12$\n\x07weights\x18\t \x01(\x0b\x32\x13.recalld.v1.Weights\x12\x12\n\nagents_off\x18\n \x03(\t\x12\x11\n\ttasks_off\x18\x0b \x03(\t\x12\x10\n\x08unpurged\x18\x0c \x01(\x04\x12\'\n\x06\x63hosen\x18\r \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0c\n\x04side\x18\x0e \x01(\x08\x12%\n\x05other\x18\x0f \x01(\x0b\x32\x16.recalld.v1.OtherSpace\x12\x17\n\x0fprevious_shards\x18\x10 \x01(\r\x12\x0f\n\x07\x63\x61ution\x18\x11 \x01(\r\x12(\n\tlifecycle\x18\x1e \x01(\x0b\x32\x15.recalld.v1.Lifecycle\x12\x44\n\x10\x61gent_lifecycles\x18\x1f \x03(\x0b\x32*.recalld.v1.TeamState.AgentLifecyclesEntry\x12\x13\n\x0bhas_novelty\x18  \x01(\x08\x1aM\n\x14\x41gentLifecyclesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.recalld.v1.Lifecycle:\x02\x38\x01\")\n\x0b\x43hosenModel\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\"\x90\x01\n\nOtherSpace\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0e\n\x06\x66illed\x18\x04 \x01(\x04\x12\x13\n\x0bis_previous\x18\x05 \x01(\x08\x12\x12\n\nwas_filled\x18\x06 \x01(\x08\"X\n\x0bStoredTrace\x12\n\n\x02id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\x03\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x12\n\ncandidates\x18\x04 \x01(\x0c\x12\x0c\n\x04hits\x18\x05 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/storage.proto\x12\nrecalld.v1\x1a\x17recalld/v1/access.proto\x1a\x17recalld/v1/claims.proto\x1a\x1arecalld/v1/lifecycle.proto\x1a\x16recalld/v1/teams.proto\"\xe0\x04\n\tTeamState\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\x0c\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x13\n\x0blast_serial\x18\x04 \x01(\x04\x12\x11\n\tdimension\x18\x05 \x01(\r\x12\r\n\x05model\x18\x06 \x01(\t\x12\"\n\x06policy\x18\x07 \x01(\x0b\x32\x12.recalld.v1.Policy\x12\x10\n\x08recorded\x18\x08 \x01(\x03\x12$\n\x07weights\x18\t \x01(\x0b\x32\x13.recalld.v1.Weights\x12\x12\n\nagents_off\x18\n \x03(\t\x12\x11\n\ttasks_off\x18\x0b \x03(\t\x12\x10\n\x08unpurged\x18\x0c \x01(\x04\x12\'\n\x06\x63hosen\x18\r \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0c\n\x04side\x18\x0e \x01(\x08\x12%\n\x05other\x18\x0f \x01(\x0b\x32\x16.recalld.v1.OtherSpace\x12\x17\n\x0fprevious_shards\x18\x10 \x01(\r\x12\x0f\n\x07\x63\x61ution\x18\x11 \x01(\r\x12(\n\tlifecycle\x18\x1e \x01(\x0b\x32\x15.recalld.v1.Lifecycle\x12\x44\n\x10\x61gent_lifecycles\x18\x1f \x03(\x0b\x32*.recalld.v1.TeamState.AgentLifecyclesEntry\x12\x13\n\x0bhas_novelty\x18  \x01(\x08\x1aM\n\x14\x41gentLifecyclesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.recalld.v1.Lifecycle:\x02\x38\x01\")\n\x0b\x43hosenModel\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\"\x90\x01\n\nOtherSpace\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0e\n\x06\x66illed\x18\x04 \x01(\x04\x12\x13\n\x0bis_previous\x18\x05 \x01(\x08\x12\x12\n\nwas_filled\x18\x06 \x01(\x08\"<\n\tStoredKey\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.recalld.v1.ApiKey\x12\x0e\n\x06\x64igest\x18\x02 \x01(\x0c\"X\n\x0bStoredTrace\x12\n\n\x02id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\x03\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x12\n\ncandidates\x18\x04 \x01(\x0c\x12\x0c\n\x04hits\x18\x05 \x01(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,14 +37,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._loaded_options = None
   _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_options = b'8\001'
-  _globals['_TEAMSTATE']._serialized_start=118
-  _globals['_TEAMSTATE']._serialized_end=726
-  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_start=649
-  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_end=726
-  _globals['_CHOSENMODEL']._serialized_start=728
-  _globals['_CHOSENMODEL']._serialized_end=769
-  _globals['_OTHERSPACE']._serialized_start=772
-  _globals['_OTHERSPACE']._serialized_end=916
-  _globals['_STOREDTRACE']._serialized_start=918
-  _globals['_STOREDTRACE']._serialized_end=1006
+  _globals['_TEAMSTATE']._serialized_start=143
+  _globals['_TEAMSTATE']._serialized_end=751
+  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_start=674
+  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_end=751
+  _globals['_CHOSENMODEL']._serialized_start=753
+  _globals['_CHOSENMODEL']._serialized_end=794
+  _globals['_OTHERSPACE']._serialized_start=797
+  _globals['_OTHERSPACE']._serialized_end=941
+  _globals['_STOREDKEY']._serialized_start=943
+  _globals['_STOREDKEY']._serialized_end=1003
+  _globals['_STOREDTRACE']._serialized_start=1005
+  _globals['_STOREDTRACE']._serialized_end=1093
 # @@protoc_insertion_point(module_scope)

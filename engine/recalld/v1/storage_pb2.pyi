@@ -1,3 +1,4 @@
+from recalld.v1 import access_pb2 as _access_pb2
 from recalld.v1 import claims_pb2 as _claims_pb2
 from recalld.v1 import lifecycle_pb2 as _lifecycle_pb2
 from recalld.v1 import teams_pb2 as _teams_pb2
@@ -83,6 +84,14 @@ class OtherSpace(_message.Message):
     is_previous: bool
     was_filled: bool
     def __init__(self, dimension: _Optional[int] = ..., model: _Optional[str] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., filled: _Optional[int] = ..., is_previous: _Optional[bool] = ..., was_filled: _Optional[bool] = ...) -> None: ...
+
+class StoredKey(_message.Message):
+    __slots__ = ("key", "digest")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    key: _access_pb2.ApiKey
+    digest: bytes
+    def __init__(self, key: _Optional[_Union[_access_pb2.ApiKey, _Mapping]] = ..., digest: _Optional[bytes] = ...) -> None: ...
 
 class StoredTrace(_message.Message):
     __slots__ = ("id", "at", "request", "candidates", "hits")

@@ -27,7 +27,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from recalld.v1 import claims_pb2 as recalld_dot_v1_dot_claims__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16recalld/v1/teams.proto\x12\nrecalld.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17recalld/v1/claims.proto\"\x12\n\x10ListTeamsRequest\"\"\n\x11ListTeamsResponse\x12\r\n\x05teams\x18\x01 \x03(\t\"\x1b\n\x0bTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\"\xaa\x01\n\x06Policy\x12\x13\n\x06shards\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rmemory_budget\x18\x02 \x01(\x04H\x01\x88\x01\x01\x12\x15\n\x08language\x18\x03 \x01(\tH\x02\x88\x01\x01\x12.\n\x0bstale_after\x18\x04 \x01(\x0b\x32\x19.google.protobuf.DurationB\t\n\x07_shardsB\x10\n\x0e_memory_budgetB\x0b\n\t_language\"D\n\x10SetPolicyRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06policy\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Policy\"F\n\rSwitchRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04task\x18\x03 \x01(\t\x12\n\n\x02on\x18\x04 \x01(\x08\"\x9c\x04\n\tTeamStats\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08memories\x18\x02 \x01(\x04\x12\x0f\n\x07vectors\x18\x03 \x01(\x04\x12\x11\n\tdimension\x18\x04 \x01(\r\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0e\n\x06shards\x18\x06 \x01(\r\x12\x15\n\rmemory_budget\x18\x07 \x01(\x04\x12\x10\n\x08segments\x18\x08 \x01(\r\x12\x12\n\ncode_bytes\x18\t \x01(\x04\x12\x13\n\x0bindex_bytes\x18\n \x01(\x04\x12\x10\n\x08sequence\x18\x0b \x01(\x04\x12\x10\n\x08language\x18\x0c \x01(\t\x12.\n\x0bstale_after\x18\r \x01(\x0b\x32\x19.google.protobuf.Duration\x12$\n\x07weights\x18\x0e \x01(\x0b\x32\x13.recalld.v1.Weights\x12\x12\n\nagents_off\x18\x0f \x03(\t\x12\x11\n\ttasks_off\x18\x10 \x03(\t\x12&\n\x06\x63\x61\x63hes\x18\x11 \x03(\x0b\x32\x16.recalld.v1.CacheStats\x12\x1d\n\x10reshard_progress\x18\x1e \x01(\x01H\x00\x88\x01\x01\x12/\n\x05tiers\x18\x1f \x03(\x0b\x32 .recalld.v1.TeamStats.TiersEntry\x1a,\n\nTiersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x42\x13\n\x11_reshard_progress\"W\n\nCacheStats\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04hits\x18\x02 \x01(\x04\x12\x0e\n\x06misses\x18\x03 \x01(\x04\x12\r\n\x05\x62ytes\x18\x04 \x01(\x04\x12\x0e\n\x06\x62udget\x18\x05 \x01(\x04\"I\n\x0ePrewarmRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\"#\n\x0fPrewarmResponse\x12\x10\n\x08memories\x18\x01 \x01(\x04\"#\n\x10\x44ropTeamResponse\x12\x0f\n\x07\x65xisted\x18\x01 \x01(\x08\"\x0f\n\rHealthRequest\"F\n\x06Health\x12\x10\n\x08problems\x18\x01 \x03(\t\x12*\n\x0b\x63lock_jumps\x18\x02 \x03(\x0b\x32\x15.recalld.v1.ClockJump\"Z\n\tClockJump\x12&\n\x02\x61t\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x02\x62y\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Durationb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16recalld/v1/teams.proto\x12\nrecalld.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17recalld/v1/claims.proto\"\x12\n\x10ListTeamsRequest\"\"\n\x11ListTeamsResponse\x12\r\n\x05teams\x18\x01 \x03(\t\"\x1b\n\x0bTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\"\xfa\x01\n\x06Policy\x12\x13\n\x06shards\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rmemory_budget\x18\x02 \x01(\x04H\x01\x88\x01\x01\x12\x15\n\x08language\x18\x03 \x01(\tH\x02\x88\x01\x01\x12.\n\x0bstale_after\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x19\n\x0cmax_memories\x18\x0e \x01(\x04H\x03\x88\x01\x01\x12\x15\n\x08max_rate\x18\x0f \x01(\rH\x04\x88\x01\x01\x42\t\n\x07_shardsB\x10\n\x0e_memory_budgetB\x0b\n\t_languageB\x0f\n\r_max_memoriesB\x0b\n\t_max_rate\"D\n\x10SetPolicyRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\"\n\x06policy\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Policy\"F\n\rSwitchRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04task\x18\x03 \x01(\t\x12\n\n\x02on\x18\x04 \x01(\x08\"\xc4\x04\n\tTeamStats\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08memories\x18\x02 \x01(\x04\x12\x0f\n\x07vectors\x18\x03 \x01(\x04\x12\x11\n\tdimension\x18\x04 \x01(\r\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0e\n\x06shards\x18\x06 \x01(\r\x12\x15\n\rmemory_budget\x18\x07 \x01(\x04\x12\x10\n\x08segments\x18\x08 \x01(\r\x12\x12\n\ncode_bytes\x18\t \x01(\x04\x12\x13\n\x0bindex_bytes\x18\n \x01(\x04\x12\x10\n\x08sequence\x18\x0b \x01(\x04\x12\x10\n\x08language\x18\x0c \x01(\t\x12.\n\x0bstale_after\x18\r \x01(\x0b\x32\x19.google.protobuf.Duration\x12$\n\x07weights\x18\x0e \x01(\x0b\x32\x13.recalld.v1.Weights\x12\x12\n\nagents_off\x18\x0f \x03(\t\x12\x11\n\ttasks_off\x18\x10 \x03(\t\x12&\n\x06\x63\x61\x63hes\x18\x11 \x03(\x0b\x32\x16.recalld.v1.CacheStats\x12\x1d\n\x10reshard_progress\x18\x1e \x01(\x01H\x00\x88\x01\x01\x12/\n\x05tiers\x18\x1f \x03(\x0b\x32 .recalld.v1.TeamStats.TiersEntry\x12\x14\n\x0cmax_memories\x18< \x01(\x04\x12\x10\n\x08max_rate\x18= \x01(\r\x1a,\n\nTiersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x42\x13\n\x11_reshard_progress\"W\n\nCacheStats\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04hits\x18\x02 \x01(\x04\x12\x0e\n\x06misses\x18\x03 \x01(\x04\x12\r\n\x05\x62ytes\x18\x04 \x01(\x04\x12\x0e\n\x06\x62udget\x18\x05 \x01(\x04\"I\n\x0ePrewarmRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\"#\n\x0fPrewarmResponse\x12\x10\n\x08memories\x18\x01 \x01(\x04\"#\n\x10\x44ropTeamResponse\x12\x0f\n\x07\x65xisted\x18\x01 \x01(\x08\"\x0f\n\rHealthRequest\"F\n\x06Health\x12\x10\n\x08problems\x18\x01 \x03(\t\x12*\n\x0b\x63lock_jumps\x18\x02 \x03(\x0b\x32\x15.recalld.v1.ClockJump\"Z\n\tClockJump\x12&\n\x02\x61t\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x02\x62y\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Durationb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,27 +43,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TEAMREQUEST']._serialized_start=184
   _globals['_TEAMREQUEST']._serialized_end=211
   _globals['_POLICY']._serialized_start=214
-  _globals['_POLICY']._serialized_end=384
-  _globals['_SETPOLICYREQUEST']._serialized_start=386
-  _globals['_SETPOLICYREQUEST']._serialized_end=454
-  _globals['_SWITCHREQUEST']._serialized_start=456
-  _globals['_SWITCHREQUEST']._serialized_end=526
-  _globals['_TEAMSTATS']._serialized_start=529
-  _globals['_TEAMSTATS']._serialized_end=1069
-  _globals['_TEAMSTATS_TIERSENTRY']._serialized_start=1004
-  _globals['_TEAMSTATS_TIERSENTRY']._serialized_end=1048
-  _globals['_CACHESTATS']._serialized_start=1071
-  _globals['_CACHESTATS']._serialized_end=1158
-  _globals['_PREWARMREQUEST']._serialized_start=1160
-  _globals['_PREWARMREQUEST']._serialized_end=1233
-  _globals['_PREWARMRESPONSE']._serialized_start=1235
-  _globals['_PREWARMRESPONSE']._serialized_end=1270
-  _globals['_DROPTEAMRESPONSE']._serialized_start=1272
-  _globals['_DROPTEAMRESPONSE']._serialized_end=1307
-  _globals['_HEALTHREQUEST']._serialized_start=1309
-  _globals['_HEALTHREQUEST']._serialized_end=1324
-  _globals['_HEALTH']._serialized_start=1326
-  _globals['_HEALTH']._serialized_end=1396
-  _globals['_CLOCKJUMP']._serialized_start=1398
-  _globals['_CLOCKJUMP']._serialized_end=1488
+  _globals['_POLICY']._serialized_end=464
+  _globals['_SETPOLICYREQUEST']._serialized_start=466
+  _globals['_SETPOLICYREQUEST']._serialized_end=534
+  _globals['_SWITCHREQUEST']._serialized_start=536
+  _globals['_SWITCHREQUEST']._serialized_end=606
+  _globals['_TEAMSTATS']._serialized_start=609
+  _globals['_TEAMSTATS']._serialized_end=1189
+  _globals['_TEAMSTATS_TIERSENTRY']._serialized_start=1124
+  _globals['_TEAMSTATS_TIERSENTRY']._serialized_end=1168
+  _globals['_CACHESTATS']._serialized_start=1191
+  _globals['_CACHESTATS']._serialized_end=1278
+  _globals['_PREWARMREQUEST']._serialized_start=1280
+  _globals['_PREWARMREQUEST']._serialized_end=1353
+  _globals['_PREWARMRESPONSE']._serialized_start=1355
+  _globals['_PREWARMRESPONSE']._serialized_end=1390
+  _globals['_DROPTEAMRESPONSE']._serialized_start=1392
+  _globals['_DROPTEAMRESPONSE']._serialized_end=1427
+  _globals['_HEALTHREQUEST']._serialized_start=1429
+  _globals['_HEALTHREQUEST']._serialized_end=1444
+  _globals['_HEALTH']._serialized_start=1446
+  _globals['_HEALTH']._serialized_end=1516
+  _globals['_CLOCKJUMP']._serialized_start=1518
+  _globals['_CLOCKJUMP']._serialized_end=1608
 # @@protoc_insertion_point(module_scope)

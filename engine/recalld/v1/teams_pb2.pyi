@@ -28,16 +28,20 @@ class TeamRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ...) -> None: ...
 
 class Policy(_message.Message):
-    __slots__ = ("shards", "memory_budget", "language", "stale_after")
+    __slots__ = ("shards", "memory_budget", "language", "stale_after", "max_memories", "max_rate")
     SHARDS_FIELD_NUMBER: _ClassVar[int]
     MEMORY_BUDGET_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     STALE_AFTER_FIELD_NUMBER: _ClassVar[int]
+    MAX_MEMORIES_FIELD_NUMBER: _ClassVar[int]
+    MAX_RATE_FIELD_NUMBER: _ClassVar[int]
     shards: int
     memory_budget: int
     language: str
     stale_after: _duration_pb2.Duration
-    def __init__(self, shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    max_memories: int
+    max_rate: int
+    def __init__(self, shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., max_memories: _Optional[int] = ..., max_rate: _Optional[int] = ...) -> None: ...
 
 class SetPolicyRequest(_message.Message):
     __slots__ = ("team", "policy")
@@ -60,7 +64,7 @@ class SwitchRequest(_message.Message):
     def __init__(self, team: _Optional[str] = ..., agent: _Optional[str] = ..., task: _Optional[str] = ..., on: _Optional[bool] = ...) -> None: ...
 
 class TeamStats(_message.Message):
-    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches", "reshard_progress", "tiers")
+    __slots__ = ("team", "memories", "vectors", "dimension", "model", "shards", "memory_budget", "segments", "code_bytes", "index_bytes", "sequence", "language", "stale_after", "weights", "agents_off", "tasks_off", "caches", "reshard_progress", "tiers", "max_memories", "max_rate")
     class TiersEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -87,6 +91,8 @@ class TeamStats(_message.Message):
     CACHES_FIELD_NUMBER: _ClassVar[int]
     RESHARD_PROGRESS_FIELD_NUMBER: _ClassVar[int]
     TIERS_FIELD_NUMBER: _ClassVar[int]
+    MAX_MEMORIES_FIELD_NUMBER: _ClassVar[int]
+    MAX_RATE_FIELD_NUMBER: _ClassVar[int]
     team: str
     memories: int
     vectors: int
@@ -106,7 +112,9 @@ class TeamStats(_message.Message):
     caches: _containers.RepeatedCompositeFieldContainer[CacheStats]
     reshard_progress: float
     tiers: _containers.ScalarMap[str, int]
-    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ..., reshard_progress: _Optional[float] = ..., tiers: _Optional[_Mapping[str, int]] = ...) -> None: ...
+    max_memories: int
+    max_rate: int
+    def __init__(self, team: _Optional[str] = ..., memories: _Optional[int] = ..., vectors: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., shards: _Optional[int] = ..., memory_budget: _Optional[int] = ..., segments: _Optional[int] = ..., code_bytes: _Optional[int] = ..., index_bytes: _Optional[int] = ..., sequence: _Optional[int] = ..., language: _Optional[str] = ..., stale_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., caches: _Optional[_Iterable[_Union[CacheStats, _Mapping]]] = ..., reshard_progress: _Optional[float] = ..., tiers: _Optional[_Mapping[str, int]] = ..., max_memories: _Optional[int] = ..., max_rate: _Optional[int] = ...) -> None: ...
 
 class CacheStats(_message.Message):
     __slots__ = ("name", "hits", "misses", "bytes", "budget")

@@ -13,7 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 import recalld
-from recalld import service
+from recalld.service.calls import CALLS
 from recalld_bench.cli import app
 from recalld_bench.load import studies
 from recalld_bench.load.findings import read_report
@@ -103,9 +103,9 @@ def test_a_server_that_refuses_or_stalls_has_every_request_counted(testbed, serv
         raise recalld.ConflictError("not today")
 
     with testbed(writes=0) as bed:
-        monkeypatch.setitem(service._CALLS, "Recall", refuse)
+        monkeypatch.setitem(CALLS, "Recall", refuse)
         refused = bed.trial(PACE)
-        monkeypatch.setitem(service._CALLS, "Recall", lambda *_: refuse(released.wait(PATIENCE)))
+        monkeypatch.setitem(CALLS, "Recall", lambda *_: refuse(released.wait(PATIENCE)))
         stalled = bed.trial(replace(PACE, timeout=0.05))
         released.set()
     assert (refused.errors, refused.reads) == ({"FAILED_PRECONDITION: not today": 40}, None)
@@ -116,7 +116,7 @@ def test_teams_are_removed_when_the_load_fails(bench, server, monkeypatch):
     def refuse(*_):
         raise recalld.ConflictError("not today")
 
-    monkeypatch.setitem(service._CALLS, "Optimize", refuse)
+    monkeypatch.setitem(CALLS, "Optimize", refuse)
     assert str(bench("load").exception) == "not today"
 
 
@@ -129,7 +129,7 @@ def test_teams_are_removed_when_a_signal_comes_during_a_write(
     reached, signalled, original = (
         threading.Event(),
         threading.Event(),
-        service._CALLS[call],
+        CALLS[call],
     )
 
     def held_up(*arguments):
@@ -137,7 +137,7 @@ def test_teams_are_removed_when_a_signal_comes_during_a_write(
         signalled.wait(PATIENCE)
         return original(*arguments)
 
-    monkeypatch.setitem(service._CALLS, call, held_up)
+    monkeypatch.setitem(CALLS, call, held_up)
     # A shell's background job ignores Ctrl-C, and its children would inherit that.
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))

@@ -26,14 +26,18 @@ def configure(
     memory_budget: int | None = None,
     language: str | None = None,
     stale_after: timedelta | None = None,
+    max_memories: int | None = None,
+    max_rate: int | None = None,
 ) -> Call[TeamStats]:
-    """Set the shards, the bytes for vector codes, the texts' language, or when hits are stale."""
+    """Set the shards, the bytes for vector codes, the texts' language, staleness or quotas."""
     policy = build(
         pb.Policy,
         shards=shards,
         memory_budget=memory_budget,
         language=language,
         stale_after=messages.duration("stale_after", stale_after),
+        max_memories=max_memories,
+        max_rate=max_rate,
     )
     return Call("SetPolicy", build(pb.SetPolicyRequest, team=team, policy=policy), _stats)
 

@@ -1,0 +1,1 @@
+"""Who may do what: keys, what each call needs, and the audit log."""

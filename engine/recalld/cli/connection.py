@@ -1,0 +1,51 @@
+"""The command's connection to a server. A key is never a flag, which every user could read."""
+
+import os
+from pathlib import Path
+
+import recalld
+from recalld.model.errors import InvalidArgumentError
+from recalld.model.wire import DEFAULT_ADDRESS
+
+VARIABLES = (
+    _SERVER := "RECALLD_SERVER",
+    _KEY := "RECALLD_API_KEY",
+    _KEY_FILE := "RECALLD_API_KEY_FILE",
+    _TLS := "RECALLD_TLS",
+    _CA := "RECALLD_TLS_CA",
+    _CERT := "RECALLD_TLS_CLIENT_CERT",
+    _CERT_KEY := "RECALLD_TLS_CLIENT_KEY",
+    _INSECURE := "RECALLD_INSECURE",
+)
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def connect(server: str | None) -> recalld.Client:
+    files = recalld.Tls(ca=_value(_CA), cert=_value(_CERT), key=_value(_CERT_KEY))
+    return recalld.connect(
+        _value(_SERVER) or DEFAULT_ADDRESS if server is None else server,
+        api_key=_api_key(),
+        tls=files if files != recalld.Tls() else _is_set(_TLS),
+        insecure=_is_set(_INSECURE),
+    )
+
+
+def _api_key() -> str | None:
+    if (file := _value(_KEY_FILE)) is None:
+        return _value(_KEY)
+    if _value(_KEY):
+        raise InvalidArgumentError(f"set {_KEY} or {_KEY_FILE}, not both.")
+    try:
+        return Path(file).read_text("utf-8-sig", errors="replace")
+    except OSError as error:  # Its name is left out: it may be the key itself.
+        raise InvalidArgumentError(f"{_KEY_FILE} cannot be read: {error.strerror}.") from None
+
+
+def _value(variable: str) -> str | None:
+    return os.environ.get(variable) or None
+
+
+def _is_set(variable: str) -> bool:
+    if (truth := _TRUTHS.get((_value(variable) or "false").lower())) is None:
+        raise InvalidArgumentError(f"{variable} must be true or false.")
+    return truth

@@ -1,0 +1,24 @@
+"""Where a HOST:PORT leads."""
+
+import socket
+from ipaddress import IPv4Address, IPv6Address, ip_address
+
+Ip = IPv4Address | IPv6Address
+
+
+def resolve(address: str) -> list[Ip]:
+    """The host's addresses, IPv4 first. None if it has none, or if this is no HOST:PORT."""
+    host, _, port = address.rpartition(":")
+    if not (host and port.isascii() and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16):
+        return []
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return []
+    return sorted((ip_address(each[4][0]) for each in found), key=lambda ip: ip.version)
+
+
+def stays_on_this_machine(address: str) -> bool:
+    if address.startswith("unix:"):
+        return True
+    return bool(found := resolve(address)) and all(ip.is_loopback for ip in found)
