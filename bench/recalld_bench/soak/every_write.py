@@ -19,6 +19,7 @@ WRITES = frozenset(
     {"Remember", "Load", "Correct", "Once", "Forget", "Erase", "Retract", "Verify", "Rule"}
     | {"Refit", "OpenSession", "CloseSession", "SetPolicy", "Switch", "DropTeam"}
     | {"Reshard", "Split", "Import", "Reembed", "SetLifecycle", "Compact", "Archive"}
+    | {"CreateKey", "RevokeKey"}
 )
 ALONE, TOGETHER, UNSYNCED = "alone", "together", "unsynced"
 _THREADS = 4
@@ -80,14 +81,12 @@ def main() -> None:
     transport = EmbeddedTransport(Service(scratch / "data", open_embedder(), system_clock))
     nowhere = os.open(os.devnull, os.O_WRONLY)
 
-    def team(phase: str, name: str) -> Team:
-        marking = _Marking(transport, phase, lambda text: os.write(nowhere, text.encode()))
-        return Client(marking).team(name)
-
     def work(phase: str, number: int = 0) -> None:
+        db = Client(_Marking(transport, phase, lambda text: os.write(nowhere, text.encode())))
         # Writers share an fsync within a team, and between teams.
-        write_in_every_way(team(phase, phase), f"user {number}")
-        reshape_in_every_way(team(phase, f"{phase} {number}"), scratch, url)
+        write_in_every_way(db.team(phase), f"user {number}")
+        reshape_in_every_way(db.team(f"{phase} {number}"), scratch, url)
+        db.revoke_key(db.create_key(role="admin", all_teams=True).key.id)
 
     work(ALONE)
     with ThreadPoolExecutor(_THREADS) as threads:
