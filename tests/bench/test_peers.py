@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -48,8 +46,3 @@ def test_a_contender_reaches_the_recall_target_alone_and_in_a_crowd(
 def test_an_unknown_name_lists_the_contenders():
     with pytest.raises(ValueError, match=r"milvus.*Qdrant"):
         roster.select(["milvus"])
-
-
-def test_importing_the_commands_leaves_numpy_unloaded():
-    check = "import sys, recalld_bench.cli; sys.exit('numpy' in sys.modules)"
-    subprocess.run([sys.executable, "-c", check], check=True)

@@ -95,6 +95,12 @@ def test_an_agent_has_one_side_in_a_dispute_and_that_is_its_latest(team):
     assert sides(claim(team, "Kyoto", "scout")) == ["Kyoto", "Lima"]
 
 
+def test_a_retracted_side_is_given_back_without_the_rival_that_took_its_place(team):
+    claim(team, "Oslo", "scout")
+    retracted = team.retract(claim(team, "Lima", "ci").id)
+    assert (retracted.text, retracted.status, retracted.rivals) == ("Lima", "wrong", [])
+
+
 def test_a_dispute_ends_when_the_rival_expires(store):
     claim(store.team, "Oslo", "scout", ttl=DAY)
     claim(store.team, "Lima", "ci")

@@ -16,6 +16,15 @@ def test_the_archive_is_searched_only_on_request_and_can_be_restored(store):
     assert set(tiers(store.team).values()) == {"working"}
 
 
+def test_a_session_is_read_whole_with_its_archived_events(team):
+    team.open_session(id="s")
+    for id in "ab":
+        note(team, id, kind="event", event="action", session="s")
+    team.close_session("s")
+    assert team.archive("a") == 1
+    assert ids(team.events("s")) == ["a", "b"]
+
+
 def test_archiving_and_restoring_touch_just_the_scope_that_is_named(team):
     for user in ("", "ada", "bo"):
         note(team, "m", user=user)

@@ -19,7 +19,14 @@ def test_near_duplicates_collapse_into_one_linked_hit_until_they_are_restored(te
 
 @pytest.mark.parametrize(
     "later",
-    [{"user": "ada"}, {"task": "t"}, {"key": "k"}, {"ttl": DAY}, {"source": "synthetic"}],
+    [
+        {"user": "ada"},
+        {"task": "t"},
+        {"key": "k"},
+        {"ttl": DAY},
+        {"source": "synthetic"},
+        {"outcome": "failure"},
+    ],
 )
 def test_a_memory_is_not_collapsed_into_one_that_cannot_stand_in_for_it(team, later):
     note(team, "a", text="the same")

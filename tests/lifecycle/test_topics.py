@@ -26,7 +26,7 @@ def test_topics_are_made_where_policy_asks_and_never_across_users(team):
     assert list(team.topics(all_users=True)) == []
 
 
-@pytest.mark.parametrize(("useful_to", "along_x"), [(None, 0.8), ("bo", 0.8), ("", 0.99)])
+@pytest.mark.parametrize(("useful_to", "along_x"), [(None, 0.8), ("bo", 0.8), ("", 0.9)])
 def test_a_topic_resists_change_along_its_owners_useful_queries(team, useful_to, along_x):
     write_cluster(team, "old", X)
     team.compact(topics=True)
@@ -50,3 +50,4 @@ def test_only_a_topic_is_published_and_without_its_members(team, aging_store):
     for _ in range(2):
         team.publish(topic.id, to=shared.name, user="ada")
     assert [(m.text, m.user, m.evidence) for m in shared.recall(vector=Z)] == [(topic.text, "", [])]
+    assert {f.name: f.sample for f in shared.health()}["unsupported_inference"] == 0

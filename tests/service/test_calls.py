@@ -2,15 +2,18 @@
 
 import pytest
 
-from recalld import ConflictError, Summary, Verify, service
+from recalld import ConflictError, Summary, Verify
 from recalld.model import wire
+from recalld.service.calls import CALLS, SURVEYS
 from tests.data import DAY, QUERY, START, ids, say, saying, texts
 
 ADA = {"user": "ada"}
 
 
 def test_the_service_has_a_function_for_each_call_of_the_contract():
-    assert {*service._CALLS, "Exchange"} == {method.name for method in wire.SERVICE.methods}
+    assert {*CALLS, *SURVEYS, "GetStatus", "Exchange"} == {
+        method.name for method in wire.SERVICE.methods
+    }
 
 
 def test_a_claim_is_corrected_checked_and_retracted_through_every_client(any_team):

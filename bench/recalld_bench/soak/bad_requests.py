@@ -66,7 +66,7 @@ def _fill(message: Message) -> None:
             _fill(getattr(message, field.name))
         elif field.name in ("memories", "requests"):
             _fill(getattr(message, field.name).add())
-        elif field.name in _USUAL:
+        elif field.name in _USUAL and not field.message_type:
             setattr(message, field.name, _USUAL[field.name])
 
 

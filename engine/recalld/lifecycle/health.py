@@ -13,7 +13,9 @@ _ENOUGH = 20
 _EXAMPLES = 10
 _FEW = 5  # Memories, or fewer in a team that is too small for so many to be few.
 
-_GUESSES = filter_program('{"source": {"$in": ["inferred", "synthetic"]}}')
+_GUESSES = filter_program(  # A published topic has its evidence in another team.
+    '{"source": {"$in": ["inferred", "synthetic"]}, "metadata.published_by": {"$exists": false}}'
+)
 _UNSUPPORTED = filter_program('{"evidence": {"$exists": false}}')
 _WITH_OUTCOME = filter_program('{"outcome": {"$exists": true}}')
 _HIGH = filter_program('{"importance": {"$gte": 8}}')

@@ -19,7 +19,7 @@ def duplicates(survey: Survey, items: Sequence[Item]) -> Iterator[Move]:
     """The latest stays, and any that is more trusted. A key makes a claim its own, and what
     expires, or goes with its sources, can stand in for nothing."""
     plain = (i for i in items if not (i.has_key or i.made_by) and i.moved_for != RESTORED)
-    for alike in grouped(plain, "user", "task", "kind"):
+    for alike in grouped(plain, "user", "task", "kind", "outcome"):
         if len(alike) < 2:
             continue
         alike.sort(key=lambda item: (item.observed, item.ordinal))

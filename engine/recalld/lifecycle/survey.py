@@ -30,6 +30,7 @@ class Item:
     session: str
     kind: str
     source: str
+    outcome: str
     tier: str
     home: str
     moved_for: str
@@ -111,6 +112,7 @@ def item_of(serial: int, memory: Memory, dimension: int, now: int) -> Item:
         session=session,
         kind=kind,
         source=source,
+        outcome=intern(memory.outcome),
         tier=tier,
         home=intern(home_of(memory)),
         moved_for=intern(notes.moved.reason),

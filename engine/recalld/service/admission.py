@@ -12,7 +12,8 @@ from recalld.model.errors import InvalidArgumentError, OverloadedError
 from recalld.service.lanes import TICK, Lane, Turn
 
 # Calls in flight. Once the node is crowded, only lanes that have few take more.
-LANE_ROOM, LOAD_ROOM, CROWD, FEW = 128, 16, 192, 2
+# A lane has more room than the gate has for stalled calls, so those cannot fill it.
+LANE_ROOM, CROWD, FEW = 128, 192, 2
 _WIDTH = min(max((os.cpu_count() or 1) // 2, 1), 4)
 _WIDTHS = {"read": _WIDTH, "write": 2 * _WIDTH}  # Writes share an fsync. The other lanes have 1.
 _COMPANY = 60.0  # Seconds. A team that has had the node to itself for longer takes no turns.
@@ -67,7 +68,7 @@ class Admission:
                 lane = self._lanes.get((team, kind)) or self._add_lane(team, kind)
             else:  # By key, so that one caller's flood cannot keep out the call that revokes it.
                 lane = self._lanes.get(("", kind + key)) or self._add_lane("", kind + key)
-            if lane.calls >= FEW and (lane.calls >= lane.room or self.in_flight >= CROWD):
+            if lane.calls >= FEW and (lane.calls >= LANE_ROOM or self.in_flight >= CROWD):
                 raise OverloadedError(
                     f"the server is busy, and {lane.calls} such calls are under way. Send fewer."
                 )
@@ -163,6 +164,5 @@ class Admission:
         limits.check_length("the team's name", team, limits.NAME_LENGTH)
         if len(self._lanes) >= _LANES_KEPT:
             self._lanes = {name: lane for name, lane in self._lanes.items() if lane.calls}
-        room = LOAD_ROOM if kind == "load" else LANE_ROOM
-        lane = self._lanes[team, kind] = Lane(team, _WIDTHS.get(kind, 1), room)
+        lane = self._lanes[team, kind] = Lane(team, _WIDTHS.get(kind, 1))
         return lane

@@ -73,7 +73,8 @@ def _amended(
         if if_version is not None:
             draft.check_version(held, if_version)
         serial = amend(draft, team.index.view, held).head.serial
-        return Outcome(Action.SUPERSEDED, serial, serial)
+        current = draft.own(request.user, request.id).head.serial  # A rival may have stepped up.
+        return Outcome(Action.SUPERSEDED, serial, current)
 
     written = commit_and_read(node, team, change, request.request_id, deadline, reads_index=True)
     return pb.AmendResponse(memory=written.memory)

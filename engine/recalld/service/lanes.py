@@ -23,14 +23,13 @@ class Lane:
         "calls",
         "holders",
         "rests_until",
-        "room",
         "team",
         "waiting",
         "width",
     )
 
-    def __init__(self, team: str, width: int, room: int) -> None:
-        self.team, self.width, self.room = team, width, room
+    def __init__(self, team: str, width: int) -> None:
+        self.team, self.width = team, width
         self.calls = 0  # In flight. One that has lost its turn goes on without it.
         # For one that had to wait, its thread's processor time when it went on. Else 0.
         self.holders: dict[Turn, float] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from numpy.typing import ArrayLike
 
@@ -12,7 +12,7 @@ from recalld.client.calls import Call, Pages, request_id
 from recalld.client.calls.memories import list_memories, remember
 from recalld.client.fields import read
 from recalld.client.messages import build
-from recalld.client.records import Event, Written
+from recalld.client.records import Event, Tier, Written
 from recalld.client.results import Session
 from recalld.model.errors import InvalidArgumentError
 from recalld.v1 import recalld_pb2 as pb
@@ -54,7 +54,8 @@ def events(
     """A session's events in the order of their appending: from `since`, and before `until`."""
     where = {"session": session, "user": user or "", "event": {"$exists": True}}
     times = {name: time for name, time in (("$gte", since), ("$lt", until)) if time is not None}
-    return list_memories(team, user=user, where=where | ({"observed_at": times} if times else {}))
+    where |= {"observed_at": times} if times else {}
+    return list_memories(team, user=user, where=where, tiers=get_args(Tier))
 
 
 def close_session(
