@@ -94,6 +94,7 @@ NEEDS = {
     "ListRulings": _read(_user_or_all),
     "ListSessions": _read(_user_or_all),
     "GetTrace": Need(READ, _team, _user_or_all, "read"),  # Shared traces hold others' queries.
+    "ListTraces": Need(READ, _team, _user_or_all, "read"),
     "GetStats": _read(_everyone),
     "GetLifecycle": _read(_everyone),
     "GetUsage": _read(_user),

@@ -3,11 +3,12 @@
 A trace holds its request and the serials of what it found, so no memory's text is stored twice.
 """
 
+import math
 import os
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from recalld.index.view import View
 from recalld.model.clock import set_micros
-from recalld.model.errors import UnavailableError
+from recalld.model.errors import InvalidArgumentError, UnavailableError
 from recalld.recall.plan import RUNNERS_UP
 from recalld.storage.ledger import Ledger
 from recalld.storage.tables import number
@@ -72,27 +73,30 @@ class TraceLog:
         """Empty unless the log still has it, and it is that user's. None stands for any."""
         self.save()
         try:
-            slot = int(id[_NONCE_LENGTH:], 16) % KEPT
+            slot = _number_in(id) % KEPT
         except ValueError:
             return Trace()
         with self._lock:  # Another thread may be saving it.
             stored = StoredTrace.FromString(self._ledger.surviving("traces", [slot])[0] or b"")
-        request = RecallRequest.FromString(stored.request)
-        is_theirs = user is None or (user == request.scope.user and not request.scope.all_users)
-        return _read(view, [stored])[0] if stored.id == id and is_theirs else Trace()
+        return _read(view, [stored])[0] if stored.id == id and _is_of(user, stored) else Trace()
 
     def all(self, view: View) -> list[Trace]:
-        self.save()
-        stored = filter(None, self._ledger.surviving("traces", range(KEPT)))
-        return _read(view, list(map(StoredTrace.FromString, stored)))
+        return _read(view, self._stored())
+
+    def latest(self, view: View, user: str | None, before: str) -> Iterator[Trace]:
+        """That user's, from before the trace of that id if one is given. Each has one hit."""
+        try:
+            end = _number_in(before) if before else math.inf
+        except ValueError:
+            raise InvalidArgumentError(f'"{before[:80]}" is not the id of a trace.') from None
+        for stored in sorted(self._stored(), key=lambda trace: -_number_in(trace.id)):
+            if _number_in(stored.id) < end and _is_of(user, stored):
+                stored.candidates = stored.candidates[: min(stored.hits, 1) * _CANDIDATE.itemsize]
+                yield from _read(view, [stored])
 
     def recent(self) -> list[RecallRequest]:
         """Each distinct request that the log has, the latest first."""
-        self.save()
-        stored = map(
-            StoredTrace.FromString, filter(None, self._ledger.surviving("traces", range(KEPT)))
-        )
-        latest_first = sorted(stored, key=lambda trace: -trace.at)
+        latest_first = sorted(self._stored(), key=lambda trace: -trace.at)
         return list(map(RecallRequest.FromString, dict.fromkeys(t.request for t in latest_first)))
 
     def clear(self, *, for_good: bool = False) -> None:
@@ -100,6 +104,11 @@ class TraceLog:
             self._closed |= for_good
             self._unsaved.clear()
             self._ledger.delete_traces()
+
+    def _stored(self) -> list[StoredTrace]:
+        self.save()
+        raws = filter(None, self._ledger.surviving("traces", range(KEPT)))
+        return list(map(StoredTrace.FromString, raws))
 
     def _save_some(self) -> None:
         by_slot: dict[int, bytes] = {}
@@ -116,6 +125,15 @@ class TraceLog:
             by_slot[KEPT] = number(serial + 1)
         if by_slot:
             self._ledger.write_traces(by_slot)
+
+
+def _number_in(id: str) -> int:
+    return int(id[_NONCE_LENGTH:], 16)
+
+
+def _is_of(user: str | None, stored: StoredTrace) -> bool:
+    scope = RecallRequest.FromString(stored.request).scope
+    return user is None or (user == scope.user and not scope.all_users)
 
 
 def _read(view: View, stored: list[StoredTrace]) -> list[Trace]:

@@ -33,6 +33,7 @@ CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Prewarm": recalls.prewarm,
     "WhyNot": recalls.why_not,
     "GetTrace": recalls.get_trace,
+    "ListTraces": recalls.list_traces,
     "Context": packs.context,
     "GatherContext": packs.gather_context,
     "Get": reads.get,

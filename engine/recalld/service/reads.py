@@ -19,7 +19,7 @@ from recalld.v1 import recalld_pb2 as pb
 _READ_AHEAD = 64  # Memories read at once for a page, which may end early.
 _PAGE = 1000
 
-Item = TypeVar("Item", pb.Memory, pb.Ground)
+Item = TypeVar("Item", pb.Memory, pb.Ground, pb.Trace)
 
 
 def get(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.GetResponse:
@@ -49,7 +49,7 @@ def list_memories(node: Node, request: pb.ListRequest, deadline: Deadline) -> pb
     def reader(view: View) -> pb.ListResponse:
         view = view.for_reading(program)
         serials = view.serials(programs.unexpired(program, clock), request.after, size + 1).tolist()
-        page, has_more = _page(_memories(view, serials, request.with_vectors, clock), size)
+        page, has_more = page_of(_memories(view, serials, request.with_vectors, clock), size)
         after = page[-1].ordinal if has_more else 0
         if request.only == "disputed":  # Its rivals may have expired, or been erased.
             page = [memory for memory in page if memory.notes.rivals]
@@ -79,7 +79,7 @@ def history(node: Node, request: pb.HistoryRequest, deadline: Deadline) -> pb.Hi
         if (current := records.latest(view, program, request.user)) is None:
             return pb.HistoryResponse()
         clock = node.clock()
-        page, has_more = _page(records.versions(view, current, request.after, clock), limits.PAGE)
+        page, has_more = page_of(records.versions(view, current, request.after, clock), limits.PAGE)
         annotate(view, page, clock, clock)
         return pb.HistoryResponse(memories=page, next=page[-1].version if has_more else 0)
 
@@ -97,7 +97,7 @@ def why(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.WhyRespons
         if memory is None:
             return pb.WhyResponse()
         grounds = provenance.grounds(view, records.with_status(memory, 0, memory, clock), clock)
-        some, truncated = _page(grounds, limits.GROUNDS)
+        some, truncated = page_of(grounds, limits.GROUNDS)
         annotate(view, [ground.memory for ground in some], clock, clock)
         return pb.WhyResponse(grounds=some, truncated=truncated)
 
@@ -133,7 +133,7 @@ def _memories(
         yield from memories
 
 
-def _page(items: Iterable[Item], size: int) -> tuple[list[Item], bool]:
+def page_of(items: Iterable[Item], size: int) -> tuple[list[Item], bool]:
     """The first ones, and whether there are more."""
     page: list[Item] = []
     room = limits.PAGE_BYTES

@@ -19,12 +19,13 @@ from recalld.recall.answer import answer, search
 from recalld.recall.notes import annotate
 from recalld.recall.plan import KEYWORD, Plan, by_keywords_instead, plan_for
 from recalld.recall.standing import working_set
-from recalld.service.reads import owner
+from recalld.service.reads import owner, page_of
 from recalld.storage.ledger import MissingVersionError
 from recalld.v1 import recalld_pb2 as pb
 from recalld_kernels.layout import Records
 
 _SEARCHED_AT_ONCE = 64
+_TRACES = 50
 
 
 class _Recall:
@@ -124,6 +125,19 @@ def get_trace(node: Node, request: pb.GetTraceRequest, deadline: Deadline) -> pb
     memories, then = [h.memory for h in (*trace.hits, *trace.runners_up)], trace.at.ToMicroseconds()
     annotate(team.index.view, memories, then, then)
     return trace
+
+
+def list_traces(
+    node: Node, request: pb.ListTracesRequest, deadline: Deadline
+) -> pb.ListTracesResponse:
+    size = request.page_size if request.HasField("page_size") else _TRACES
+    limits.check_range("page_size", size, 1, traces.KEPT)
+    limits.check_length("after", request.after, limits.NAME_LENGTH)
+    user, team = owner(request.user, request.all_users), node.find(request.team)
+    if team is None:
+        return pb.ListTracesResponse()
+    page, has_more = page_of(team.traces.latest(team.index.view, user, request.after), size)
+    return pb.ListTracesResponse(traces=page, next=page[-1].id if has_more else "")
 
 
 def prewarm(node: Node, request: pb.PrewarmRequest, deadline: Deadline) -> pb.PrewarmResponse:

@@ -174,3 +174,25 @@ class Trace(_message.Message):
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
     runners_up: _containers.RepeatedCompositeFieldContainer[Hit]
     def __init__(self, id: _Optional[str] = ..., at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., request: _Optional[_Union[RecallRequest, _Mapping]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., runners_up: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ...) -> None: ...
+
+class ListTracesRequest(_message.Message):
+    __slots__ = ("team", "user", "all_users", "page_size", "after")
+    TEAM_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    ALL_USERS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    team: str
+    user: str
+    all_users: bool
+    page_size: int
+    after: str
+    def __init__(self, team: _Optional[str] = ..., user: _Optional[str] = ..., all_users: _Optional[bool] = ..., page_size: _Optional[int] = ..., after: _Optional[str] = ...) -> None: ...
+
+class ListTracesResponse(_message.Message):
+    __slots__ = ("traces", "next")
+    TRACES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_FIELD_NUMBER: _ClassVar[int]
+    traces: _containers.RepeatedCompositeFieldContainer[Trace]
+    next: str
+    def __init__(self, traces: _Optional[_Iterable[_Union[Trace, _Mapping]]] = ..., next: _Optional[str] = ...) -> None: ...

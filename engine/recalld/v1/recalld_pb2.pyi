@@ -97,6 +97,8 @@ from recalld.v1.recall_pb2 import WhyNotRequest as WhyNotRequest
 from recalld.v1.recall_pb2 import Verdict as Verdict
 from recalld.v1.recall_pb2 import GetTraceRequest as GetTraceRequest
 from recalld.v1.recall_pb2 import Trace as Trace
+from recalld.v1.recall_pb2 import ListTracesRequest as ListTracesRequest
+from recalld.v1.recall_pb2 import ListTracesResponse as ListTracesResponse
 from recalld.v1.sessions_pb2 import Session as Session
 from recalld.v1.sessions_pb2 import Summary as Summary
 from recalld.v1.sessions_pb2 import OpenSessionRequest as OpenSessionRequest
