@@ -73,8 +73,14 @@ class Keyring:
         if caller.digest:
             raise UnauthenticatedError("the API key is unknown to this server, or is revoked.")
         raise UnauthenticatedError(
-            "this server needs an API key. Give it as api_key=, or in RECALLD_API_KEY."
+            "this server needs an API key. Give it as api_key=, in RECALLD_API_KEY, "
+            'or in the header "Authorization: Bearer SECRET".'
         )
+
+    @property
+    def is_open(self) -> bool:
+        """The store has never had a key, so it takes any call."""
+        return b"" in self._grants
 
     def listed(self) -> list[ApiKey]:
         keys = (stored.key for stored in self._stored.copy().values())

@@ -22,7 +22,7 @@ from recalld.model.budgets import Budgets
 from recalld.model.clock import Deadline, system_clock
 from recalld.model.tls import Tls
 from recalld.model.wire import DEFAULT_ADDRESS
-from recalld.server.process import READY
+from recalld.server.process import READY, READY_FOR_HTTP
 from recalld.v1.recalld_pb2 import ApiKey, CreateKeyRequest, CreateKeyResponse
 
 if TYPE_CHECKING:
@@ -90,6 +90,9 @@ def serve(
     first_key: Annotated[
         bool, typer.Option(help="If the store has never had a key, make one and print it.")
     ] = False,
+    http: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Serve JSON and the inspector here.")
+    ] = None,
     metrics: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics here.")
     ] = None,
@@ -118,7 +121,6 @@ def serve(
 
     with announce_compiling():
         from recalld.server.grpc_server import serving
-        from recalld.server.metrics import serving_metrics
         from recalld.service import Service
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
@@ -133,11 +135,18 @@ def serve(
         service.node.chat = chat
         if first_key and not service.node.keys.listed():
             _show_first_key(service)
+        site = url = None
+        if http or metrics:  # These stop after gRPC, which tells long calls to end.
+            from recalld.web.serving import serving_http, serving_metrics
+
+            site = http and stack.enter_context(serving_http(service, http, tls))
+            url = metrics and stack.enter_context(serving_metrics(service, metrics, tls))
         address = stack.enter_context(serving(service, listen, tls))
-        url = metrics and stack.enter_context(serving_metrics(service, metrics, tls))
-        facts = {"address": address, "tls": tls is not None, "metrics": url}
+        facts = {"address": address, "tls": tls is not None, "http": site, "metrics": url}
         log.info("serving", extra=facts | {"keys": service.node.keys.count_live()})
         print(READY + address, flush=True)
+        if site:
+            print(READY_FOR_HTTP + site, flush=True)
         stop.wait()
         log.info("stopping")
 

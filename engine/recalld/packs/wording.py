@@ -58,7 +58,7 @@ def entry_line(memory: Memory, now: int, *flags: str) -> str:
 
 def calendar_line(now: int, gap: int | None) -> str:
     moment = to_datetime(now)
-    last = "There is no earlier session" if gap is None else f"Last session: {_age(gap)}"
+    last = "There is no earlier session" if gap is None else f"Last session: {age_in_words(gap)}"
     return f"Now: {_WEEKDAYS[moment.weekday()]} {moment:%Y-%m-%d %H:%M} UTC. {last}."
 
 
@@ -70,7 +70,7 @@ def failure_line(part: str, fell_back: bool) -> str:
 
 
 def _labelled(memory: Memory, now: int, names: Sequence[str], flags: Sequence[str] = ()) -> str:
-    label = [*names, memory.source, _age(now - micros(memory.observed_at)), *flags]
+    label = [*names, memory.source, age_in_words(now - micros(memory.observed_at)), *flags]
     text = _UNSAFE_IN_TEXT.sub(_spelled_out, memory.text.strip())
     return f"<{', '.join(filter(None, label))}> {text}"
 
@@ -87,7 +87,7 @@ def _spelled_out(match: regex.Match[str]) -> str:
     return _ENTITIES.get(match[0]) or ascii(match[0])[1:-1]
 
 
-def _age(elapsed: int) -> str:
+def age_in_words(elapsed: int) -> str:
     for unit, length in _UNITS.items():
         # A unit is used from two of it, so that rounding down never halves an age.
         if (count := abs(elapsed) // length) >= 2:

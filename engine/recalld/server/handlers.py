@@ -1,6 +1,5 @@
 """gRPC handlers for every call, derived from the service's descriptor."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator
 from time import monotonic
@@ -11,9 +10,10 @@ import grpc
 from recalld.access.keys import Caller
 from recalld.model import wire
 from recalld.model.clock import Deadline
-from recalld.model.errors import InvalidArgumentError, RecalldError
+from recalld.model.errors import InvalidArgumentError
 from recalld.model.parsing import parse
 from recalld.server.exchange import Exchange
+from recalld.server.failures import told_of
 from recalld.server.gate import caller_of
 from recalld.server.idlers import Idlers
 from recalld.service import Service
@@ -23,9 +23,6 @@ STREAMS = 192  # Each holds a thread, idle or not.
 _IDLE_STREAM = 300.0  # Seconds. The SDK opens another when it needs one.
 _UNAUTHENTICATED = grpc.StatusCode.UNAUTHENTICATED.value[0]
 _SENT_AT_ONCE = 1 << 16
-_MESSAGE_LENGTH = 600  # Status messages travel in headers, of which clients take 8 KiB.
-
-log = logging.getLogger(__name__)
 
 
 class Handlers:
@@ -58,7 +55,7 @@ class Handlers:
                 )
             except Exception as error:
                 context.set_trailing_metadata((wire.ANSWERED,))
-                context.abort(*_status(error))
+                context.abort(*told_of(error))
 
         return handle
 
@@ -105,16 +102,9 @@ class Handlers:
             deadline = Deadline.after(call.timeout or None)
             return Answer(response=self._unary(caller, name, call.request, deadline))
         except Exception as error:
-            status, message = _status(error)
+            status, message = told_of(error)
             return Answer(code=status.value[0], message=message)
 
 
 def _caller(context: grpc.ServicerContext) -> Caller:
     return caller_of(context.invocation_metadata(), context.peer())
-
-
-def _status(error: Exception) -> tuple[grpc.StatusCode, str]:
-    if isinstance(error, RecalldError):
-        return wire.status_of(error), str(error)[:_MESSAGE_LENGTH]
-    log.error("a call failed", exc_info=error)
-    return grpc.StatusCode.INTERNAL, "the server failed; its log has the cause."

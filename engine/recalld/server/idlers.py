@@ -1,12 +1,16 @@
-"""Calls that hold a thread while they wait for their client."""
+"""Calls and connections that hold a thread or a socket while they wait for their client."""
 
 from collections.abc import Iterator
 from time import monotonic
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import grpc
 
 Message = TypeVar("Message")
+
+
+class Idler(Protocol):
+    def cancel(self) -> object: ...
 
 
 class Idlers:
@@ -14,14 +18,17 @@ class Idlers:
 
     def __init__(self, room: int, patience: float) -> None:
         self._room, self._patience = room, patience
-        self.since: dict[grpc.ServicerContext, float] = {}
+        self.since: dict[Idler, float] = {}
 
-    def receive(self, messages: Iterator[Message], call: grpc.ServicerContext) -> Iterator[Message]:
+    def add(self, call: Idler) -> None:
+        if len(self.since) >= self._room:
+            for oldest in list(self.since)[: -self._room + 1]:
+                self._end(oldest)
+        self.since[call] = monotonic()
+
+    def receive(self, messages: Iterator[Message], call: Idler) -> Iterator[Message]:
         while True:
-            if len(self.since) >= self._room:
-                for oldest in list(self.since)[: -self._room + 1]:
-                    self._end(oldest)
-            self.since[call] = monotonic()
+            self.add(call)
             try:
                 message = next(messages)
             except (StopIteration, grpc.RpcError):  # The client has finished, or gone.
@@ -41,6 +48,6 @@ class Idlers:
             if since < moment:
                 self._end(call)
 
-    def _end(self, call: grpc.ServicerContext) -> None:
+    def _end(self, call: Idler) -> None:
         if self.since.pop(call, None) is not None:
             call.cancel()

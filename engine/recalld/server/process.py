@@ -12,11 +12,13 @@ from recalld.model.errors import UnavailableError
 from recalld.model.variables import PREFIX, SECRETS
 
 READY = "recalld is serving on "
+READY_FOR_HTTP = "JSON and the inspector are at "
 
 
 class Spawned(NamedTuple):
     address: str
     pid: int
+    url: str  # Empty without --http.
 
 
 @contextmanager
@@ -35,9 +37,15 @@ def spawn(
         [*launcher, *command], env=env, stdout=subprocess.PIPE, stderr=log, text=True
     ) as process:
         try:
-            line = process.stdout.readline() if process.stdout else ""
-            if not line.startswith(READY):
-                raise UnavailableError(f"the server exited with status {process.wait()}.")
-            yield Spawned(line.removeprefix(READY).strip(), process.pid)
+            address = _announced(process, READY)
+            url = _announced(process, READY_FOR_HTTP) if "--http" in options else ""
+            yield Spawned(address, process.pid, url)
         finally:
             process.terminate()
+
+
+def _announced(process: subprocess.Popen[str], words: str) -> str:
+    line = process.stdout.readline() if process.stdout else ""
+    if not line.startswith(words):
+        raise UnavailableError(f"the server exited with status {process.wait()}.")
+    return line.removeprefix(words).strip()
