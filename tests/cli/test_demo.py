@@ -1,4 +1,8 @@
 import re
+import subprocess
+import sys
+
+import httpx
 
 
 def columns(out):
@@ -22,3 +26,17 @@ def test_age_scope_and_diversity_each_change_the_answer(run):
     assert ("Page me" in oncall, "email" in oncall) == (True, False)
     assert ("Page me" in analyst, "email" in analyst) == (False, True)
     assert ("twice" in plain, "twice" in diverse) == (False, True)
+
+
+def test_with_serve_the_inspector_stays_open_on_a_history_a_conflict_and_a_session():
+    command = [sys.executable, "-m", "recalld", "demo", "--serve"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            url = next(line for line in demo.stdout if "The inspector is at" in line).split()[-1]
+            with httpx.Client(base_url=url.partition("/team")[0], trust_env=False) as web:
+                assert "superseded" in web.get("/memory?team=demo&id=staging-db").text
+                assert "rival" in web.get("/conflicts?team=demo").text
+                assert "Upgraded the replica" in web.get("/sessions?team=demo").text
+        finally:
+            demo.terminate()
+        assert "its folder is gone" in demo.stdout.read()

@@ -1,11 +1,17 @@
 """`recalld demo`."""
 
+import signal
+import threading
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
 
 import recalld
 from recalld.cli.demo_script import SCENES, Scene, memories
+from recalld.cli.demo_story import tell_story
 from recalld.cli.output import console
 from recalld.model.clock import system_clock, to_datetime
 from recalld.server.process import spawn
@@ -13,13 +19,17 @@ from recalld.server.process import spawn
 _WIDTH = 80
 
 
-def demo() -> None:
+def demo(
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then keep the inspector open, until Ctrl-C.")
+    ] = False,
+) -> None:
     """See age, scope and diversity change a real server's answers."""
     say = console().print
     say("Starting a server on a temporary folder...", style="dim")
     with (
         TemporaryDirectory(prefix="recalld-demo-") as folder,
-        spawn(Path(folder)) as server,
+        spawn(Path(folder), *(["--http", "127.0.0.1:0"] if serve else [])) as server,
         recalld.connect(server.address, timeout=None) as client,  # The model may need a download.
     ):
         team, now = client.team("demo"), to_datetime(system_clock())
@@ -28,9 +38,21 @@ def demo() -> None:
         for scene in SCENES:
             answers = [team.recall(scene.question, **side) for side in scene.sides.values()]
             _show(scene, answers, now)
+        if serve:
+            tell_story(team, now)
+            _keep_open(server.url)
     say("\nThe server is stopped and its folder is gone. To keep memories of your own:\n")
     say('  recalld remember "Staging runs Postgres 16" --data memories', style="cyan")
     say('  recalld recall "Which database does staging use?" --data memories', style="cyan")
+
+
+def _keep_open(url: str) -> None:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    console().print(f"\nThe inspector is at {url}/team?team=demo", style="bold", soft_wrap=True)
+    console().print('Start with Traces, or with the memory "staging-db". Ctrl-C stops it.')
+    stop.wait()
 
 
 def _show(scene: Scene, answers: list[recalld.Hits], now: datetime) -> None:
