@@ -7,6 +7,7 @@ import threading
 from contextlib import ExitStack, contextmanager, suppress
 
 import grpc
+import httpx
 
 import recalld
 from recalld.client.attempts import CHANNEL_OPTIONS
@@ -16,6 +17,7 @@ from recalld.model.clock import clock_from
 from recalld.server.grpc_server import serving
 from recalld.service import Service
 from recalld.v1.recalld_pb2 import ApiKey
+from recalld.web.serving import serving_http
 from tests.harness import PATIENCE, Clock
 
 
@@ -44,6 +46,16 @@ class Server:
 
 def bearing(secret):
     return ((wire.AUTHORIZATION, f"Bearer {secret}"),)
+
+
+@contextmanager
+def web_client(server):
+    """Opens the server's HTTP door too, and gives a client of it."""
+    with (
+        serving_http(server.service, "127.0.0.1:0") as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE) as client,
+    ):
+        yield client
 
 
 class Stub:

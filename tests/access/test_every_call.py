@@ -4,6 +4,7 @@ from contextlib import closing
 
 import grpc
 import pytest
+from google.protobuf.json_format import MessageToDict
 
 from recalld import AccessDeniedError
 from recalld.access.keys import OWNER, ROLES, Caller
@@ -12,14 +13,16 @@ from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.service import Service
 from recalld.v1 import recalld_pb2 as pb
-from tests.network import Server, Stub
+from tests.network import Server, Stub, bearing, web_client
 
 CALLS = [name for name in wire.METHODS if name != "Exchange"]
+UNARY = [name for name in CALLS if wire.METHODS[name].is_unary]
 FILTERED = {"ListTeams", "GetHealth"}
+TRACES = {"GetTrace", "ListTraces"}
 # Stated apart from the table that they check. Every other call needs an admin.
 READS = {"Recall", "RecallBatch", "WhyNot", "Context", "GatherContext", "Prewarm", "Get", "List"}
-READS |= {"Count", "History", "Why", "ListRulings", "ListSessions", "GetTrace", "GetStats"}
-READS |= {"GetLifecycle", "GetUsage", "GetTeamHealth", "GetStatus", *FILTERED}
+READS |= {"Count", "History", "Why", "ListRulings", "ListSessions", "GetStats"}
+READS |= {"GetLifecycle", "GetUsage", "GetTeamHealth", "GetStatus", *TRACES, *FILTERED}
 WRITES = {"Remember", "Correct", "Load", "Once", "Forget", "Retract", "Verify", "Rule"}
 WRITES |= {"OpenSession", "CloseSession", "Archive", "Feedback"}
 IGNORED = ("notes", "key")  # What a write gives as notes is dropped, and a key is no scope.
@@ -56,25 +59,37 @@ def locked(tmp_path_factory):
     server.stop()
 
 
+@pytest.fixture(scope="module")
+def web(locked):
+    with web_client(locked) as client:
+        yield client
+
+
 @pytest.fixture
-def allows(locked, monkeypatch):
-    """Whether a key with these rights gets a request through to its call."""
+def allows(locked, web, monkeypatch):
+    """Whether a key with these rights gets a request through to its call. HTTP must agree."""
 
     def run(service, grant, name, request, deadline):
         if not wire.METHODS[name].is_unary:
             list(request)
         return wire.METHODS[name].response()
 
+    def passes(secret, name, body):
+        try:
+            locked.service.call(Caller.showing(f"Bearer {secret}", "test"), name, body, Deadline())
+        except AccessDeniedError:
+            return False
+        return True
+
     def allows(name, *requests, **rights):
-        caller = Caller.showing(f"Bearer {locked.new_key(**rights)}", "test")
-        body = requests[0] if wire.METHODS[name].is_unary else requests
+        secret = locked.new_key(**rights)
         with monkeypatch.context() as patch:
             patch.setattr(Service, "_run", run)
-            try:
-                locked.service.call(caller, name, body, Deadline())
-            except AccessDeniedError:
-                return False
-        return True
+            if name not in UNARY:
+                return passes(secret, name, requests)
+            sent = web.post(f"/v1/{name}", json=MessageToDict(*requests), headers=bearing(secret))
+            assert sent.status_code == (200 if passes(secret, name, *requests) else 403), sent.text
+            return sent.is_success
 
     return allows
 
@@ -100,6 +115,12 @@ def test_no_call_is_served_without_a_valid_key(locked, metadata):
             assert raised.value.code() == grpc.StatusCode.UNAUTHENTICATED, method.name
 
 
+@pytest.mark.parametrize("headers", [(), bearing("wrong")])
+def test_no_call_is_served_over_http_without_a_valid_key(web, headers):
+    codes = {name: web.post(f"/v1/{name}", headers=headers).status_code for name in wire.METHODS}
+    assert codes == dict.fromkeys(UNARY, 401) | {"Load": 404, "Exchange": 404}
+
+
 @pytest.mark.parametrize("name", CALLS)
 def test_each_call_needs_its_role(allows, name):
     least = 0 if name in READS else 1 if name in WRITES else 2
@@ -122,7 +143,7 @@ def test_a_key_for_one_user_reaches_no_other_and_changes_nothing_shared(allows, 
     names_a_user = has_field(name, "user") and name != "Import"  # A page has the team's settings.
     assert passes() == names_a_user
     assert not passes(user="bob")
-    assert passes(user="") == (names_a_user and name in READS - {"GetTrace"})
+    assert passes(user="") == (names_a_user and name in READS - TRACES)
     assert not (has_field(name, "all_users") and passes(all_users=True))
 
 

@@ -18,7 +18,7 @@ from recalld.client import attempts
 from recalld.model import wire
 from recalld.server import gate, grpc_server, handlers
 from recalld.server.listening import binding
-from recalld.server.metrics import serving_metrics
+from recalld.web.serving import serving_http, serving_metrics
 from tests.data import scattered, table
 from tests.harness import PATIENCE
 from tests.network import Stub, bearing
@@ -154,12 +154,13 @@ def test_each_end_takes_only_the_certificates_that_it_trusts(
         assert not any(map(is_served, [False, True, pems("other-ca", "client")]))
 
 
-def test_metrics_are_served_under_the_same_tls(server, pems):
+@pytest.mark.parametrize("serving", [serving_metrics, serving_http])
+def test_http_is_served_under_the_same_tls(server, pems, serving):
     def scrape(tls):
         tls.load_into(context := ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
-        return httpx.get(url, verify=context, trust_env=False)
+        return httpx.get(httpx.URL(url).join("/metrics"), verify=context, trust_env=False)
 
-    with serving_metrics(server.service, "127.0.0.1:0", pems("ca", "server")) as url:
+    with serving(server.service, "127.0.0.1:0", pems("ca", "server")) as url:
         with pytest.raises(httpx.TransportError):
             scrape(pems("ca"))
         assert "recalld_teams 0" in scrape(pems("ca", "client")).text

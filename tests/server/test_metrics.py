@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import recalld
 from recalld.server.logs import formatter
-from recalld.server.metrics import serving_metrics
+from recalld.web.serving import serving_metrics
 from tests.data import QUERY
 from tests.network import bearing
 
