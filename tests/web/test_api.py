@@ -104,6 +104,7 @@ def test_traces_are_listed_latest_first_in_pages_and_by_their_user(call, team):
         ('{"user": "ada", "memory": {"text": "x"}}', 'user belongs inside "memory"'),
         ('{"text": "\\ud800"}', "text"),
         ('{"text": 5}', "text"),
+        ('{"confidence": true}', "must be a number"),
         ('{"confidence": 1' + "0" * 400 + "}", "too large"),
         ('{"evidence": "a"}', "evidence must be a JSON array"),
         ('{"vector": [1, "2"]}', "array of numbers"),

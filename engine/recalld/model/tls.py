@@ -33,6 +33,13 @@ class Tls:
                 f"cannot use {files}: {error.strerror}. TLS needs PEM files with no passphrase."
             ) from None
 
+    def server_context(self) -> ssl.SSLContext:
+        if self.cert is None and self.key is None:
+            raise InvalidArgumentError("mutual TLS needs the server's own certificate and key too.")
+        self.load_into(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+        context.verify_mode = ssl.CERT_NONE if self.ca is None else ssl.CERT_REQUIRED
+        return context
+
     def read(self) -> tuple[bytes | None, bytes | None, bytes | None]:
         """The authority, key and certificate. gRPC would not say which of them is at fault."""
         self.load_into(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))

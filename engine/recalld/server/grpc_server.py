@@ -9,7 +9,6 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from recalld.model import limits, wire
-from recalld.model.errors import InvalidArgumentError
 from recalld.model.tls import Tls
 from recalld.node.chore import Chore
 from recalld.server.gate import STALLED, STALLED_PROBES, Gate
@@ -77,7 +76,7 @@ def serving(service: Service, listen: str, tls: Tls | None = None) -> Iterator[s
 
 
 def _credentials(tls: Tls) -> grpc.ServerCredentials:
+    tls.server_context()  # For its checks.
     ca, key, cert = tls.read()
-    if key is None or cert is None:
-        raise InvalidArgumentError("mutual TLS needs the server's own certificate and key too.")
+    assert key is not None and cert is not None
     return grpc.ssl_server_credentials([(key, cert)], ca, require_client_auth=ca is not None)

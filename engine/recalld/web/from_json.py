@@ -132,6 +132,8 @@ def _value(field: Any, value: Any, path: str, depth: int) -> Any:
             raise too_deep(path) from None
         except (ValueError, OverflowError) as error:
             raise InvalidArgumentError(f"{path}: {str(error).rstrip('.')}.") from None
+    if isinstance(value, bool) and field.type == field.TYPE_DOUBLE:
+        raise InvalidArgumentError(f"{path} must be a number.")
     return _message(inner, value, f"{path}.", depth + 1) if inner else value
 
 

@@ -12,7 +12,6 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from recalld.model.errors import InvalidArgumentError
 from recalld.model.tls import Tls
 from recalld.server.idlers import Idlers
 from recalld.server.listening import binding
@@ -55,7 +54,7 @@ def serving_metrics(service: Service, listen: str, tls: Tls | None = None) -> It
 def _serving(
     service: Service, listen: str, tls: Tls | None, routes: Callable[[Door], list[Route]]
 ) -> Iterator[str]:
-    context, host = _context(tls) if tls else None, listen.rpartition(":")[0]
+    context, host = tls.server_context() if tls else None, listen.rpartition(":")[0]
     with binding(service, listen, has_tls=tls is not None) as (ip, port):
         family = socket.AF_INET6 if ip.version == 6 else socket.AF_INET
         listener = socket.create_server((str(ip), port), family=family)
@@ -103,11 +102,3 @@ def _config(app: Starlette, context: ssl.SSLContext | None) -> uvicorn.Config:
         timeout_keep_alive=_PATIENCE // 2,  # The next request has the rest for its headers.
         timeout_graceful_shutdown=_GRACE,
     )
-
-
-def _context(tls: Tls) -> ssl.SSLContext:
-    if tls.cert is None and tls.key is None:
-        raise InvalidArgumentError("mutual TLS needs the server's own certificate and key too.")
-    tls.load_into(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
-    context.verify_mode = ssl.CERT_NONE if tls.ca is None else ssl.CERT_REQUIRED
-    return context
