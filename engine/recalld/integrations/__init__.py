@@ -1,0 +1,1 @@
+"""Doors for agent frameworks, each over the SDK."""
