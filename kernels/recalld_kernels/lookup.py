@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from recalld_kernels.jit import INTEGER, kernel, reads, writes
+from recalld_kernels import simd
+from recalld_kernels.jit import INTEGER, kernel, loop, reads, writes
 from recalld_kernels.layout import ROW, SEGMENTS, Bytes, Indices, Integers, Records, columns_at
-from recalld_kernels.terms import PROGRAM, first_with_serial, list_rows, select
+from recalld_kernels.terms import PROGRAM, first_with_serial, list_rows, select, terms_between
 
 
 @kernel(SEGMENTS, INTEGER, PROGRAM, INTEGER, INTEGER)
@@ -28,6 +29,38 @@ def matching_rows(
     while count > limit and (ordinals[:count] <= after + span).sum() < limit:
         span *= 4
     return rows[:count][ordinals[:count] <= after + span] if count > limit else rows[:count]
+
+
+@loop
+def _first_in_both(posting: Indices, bitmap: Indices) -> int:
+    """A row of the posting that is set in the bitmap, or -1."""
+    if len(posting) < len(bitmap):
+        for i in range(len(posting)):
+            if bitmap[posting[i] >> 5] >> (posting[i] & 31) & 1:
+                return int(np.int64(posting[i]))
+        return -1
+    for word in range(len(bitmap)):
+        both = np.int64(posting[word] & bitmap[word])
+        if both:
+            return int(word * 32 + simd.lowest_bit(both))
+    return -1
+
+
+@kernel(SEGMENTS, INTEGER, PROGRAM, reads(np.uint8), reads(np.uint8), INTEGER)
+def row_of_each_term(
+    segments: Integers, index: int, program: Bytes, low: Bytes, high: Bytes, limit: int
+) -> Integers:
+    """[(term, row)]: one segment's first `limit` terms in [low, high) with a row that passes."""
+    segment = columns_at(segments, index)
+    bitmap, starts = select(segment, program)[0], segment.posting_starts
+    term, stop = terms_between(segment, low, high)
+    found, count = np.empty((min(limit, stop - term), 2), np.int64), 0
+    while term < stop and count < limit:
+        row = _first_in_both(segment.postings[starts[term] : starts[term + 1]], bitmap)
+        found[count, 0], found[count, 1] = term, row
+        count += int(row >= 0)
+        term += 1
+    return found[:count]
 
 
 @kernel(SEGMENTS, PROGRAM)

@@ -86,9 +86,16 @@ def mark(bitmap: Indices, rows: Indices) -> None:
 
 
 @loop
+def terms_between(segment: Columns, low: Bytes, high: Bytes) -> tuple[int, int]:
+    """The numbers of the first term in [low, high), and of the one after the last."""
+    terms, starts = segment.terms, segment.term_starts
+    return _first_from(terms, starts, low), _first_from(terms, starts, high)
+
+
+@loop
 def _add_range(segment: Columns, low: Bytes, high: Bytes, bitmap: Indices) -> None:
-    first = _first_from(segment.terms, segment.term_starts, low)
-    for term in range(first, _first_from(segment.terms, segment.term_starts, high)):
+    first, stop = terms_between(segment, low, high)
+    for term in range(first, stop):
         rows = segment.postings[segment.posting_starts[term] : segment.posting_starts[term + 1]]
         if len(rows) < len(bitmap):
             mark(bitmap, rows)

@@ -1,6 +1,6 @@
 import pytest
 
-from recalld import ConflictError, Verify
+from recalld import ConflictError, InvalidArgumentError, Verify
 from tests.data import DAY, QUERY, START, at_cosines, ids, say
 
 WEEKLY = Verify("run psql --version", 7 * DAY)
@@ -59,3 +59,25 @@ def test_hits_older_than_the_policy_allows_are_stale_until_they_are_checked(team
     team.configure(stale_after=10 * DAY)
     team.verify("old")
     assert (stale(), stale(now=START + 11 * DAY)) == (["recent"], ["new", "old", "recent"])
+
+
+def test_prolonging_starts_a_live_ttl_again_and_makes_no_version(store):
+    for id, ttl in {"kept": 10 * DAY, "gone": DAY, "lasting": None, "fresh": 900 * DAY}.items():
+        say(store.team, id, id=id, ttl=ttl, user="ada")
+    say(store.team, "kept, and rewritten", id="kept", ttl=10 * DAY, user="ada")
+    store.clock.now += 6 * DAY
+    names = ["kept", "kept", "gone", "lasting", "fresh", "missing"]
+    assert [store.team.prolong(names, user=user) for user in (None, "kim", "ada")] == [0, 0, 1]
+    store.clock.now += 6 * DAY
+    for team in store.at_each_stage():
+        assert ids(team.list(user="ada")) == ["kept", "lasting", "fresh"]
+        assert team.get("kept", user="ada").expires_at == START + 16 * DAY
+        assert [memory.version for memory in team.history("kept", user="ada")] == [1, 2]
+
+
+def test_prolonging_takes_a_list_of_ids_and_does_not_make_a_team(any_db, any_team):
+    assert (any_team.prolong(["m0"]), any_team.prolong([])) == (0, 0)
+    assert any_team.stats().team not in any_db.teams()
+    for names, cause in (("m0", "not one string"), ([""], "is empty"), (["m0"] * 1001, "1,000")):
+        with pytest.raises(InvalidArgumentError, match=cause):
+            any_team.prolong(names)

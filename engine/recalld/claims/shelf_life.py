@@ -9,12 +9,28 @@ from recalld.model.errors import ConflictError
 from recalld.model.memory import WRONG, is_live, set_later
 from recalld.v1.recalld_pb2 import Memory
 
+# A memory with history keeps a record of each prolonging, so one ttl has at most this many.
+_PROLONGINGS = 100
+
 
 def start_shelf_life(memory: Memory, clock: int) -> None:
     if memory.HasField("ttl"):
         set_later(memory.notes.expires_at, clock, memory.ttl)
     if memory.HasField("verify"):
         _set_due(memory, min(micros(memory.observed_at), clock))
+
+
+def is_worth_prolonging(memory: Memory, clock: int) -> bool:
+    if not (memory.HasField("ttl") and is_live(memory, clock)):
+        return False
+    ttl = micros(memory.ttl)
+    return (clock + ttl - micros(memory.notes.expires_at)) * _PROLONGINGS >= ttl
+
+
+def prolong(draft: Draft, held: Held) -> None:
+    memory = copy_of(held.memory)
+    set_later(memory.notes.expires_at, draft.clock, memory.ttl)
+    draft.rewrite(held, memory)
 
 
 def renew(draft: Draft, held: Held, reason: str) -> Held:

@@ -109,6 +109,7 @@ class Team:
     count = _method(memories.count)
     forget = _method(memories.forget)
     erase = _method(memories.erase)
+    prolong = _method(memories.prolong)
     once = _method(memories.once)
 
     recall = _method(recalls.recall)

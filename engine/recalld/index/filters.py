@@ -62,6 +62,12 @@ def filter_program(where: str) -> Program:
     return _document(document) if document else programs.EVERYTHING
 
 
+def strings_of(name: str) -> programs.Range:
+    """The terms of the strings that a field or a metadata path holds."""
+    start = _field(name).prefix + terms.STRING
+    return start, start + terms.END
+
+
 def _bad(problem: str) -> InvalidArgumentError:
     return InvalidArgumentError(f"bad filter: {problem}.")
 
@@ -145,10 +151,10 @@ class _Field:
         if (
             key.startswith(terms.CONTAINER)
             or operand == []
-            or (key.startswith(terms.STRING) and len(key) > 1 + terms.ORDERED_BYTES)
+            or (key.startswith(terms.STRING) and len(key) > 1 + limits.ORDERED_BYTES)
         ):
             raise _bad(
-                f"{operator} takes a number, a time or a string of up to {terms.ORDERED_BYTES} "
+                f"{operator} takes a number, a time or a string of up to {limits.ORDERED_BYTES} "
                 f"bytes, not {_show(operand)}"
             )
         if isinstance(operand, int) and abs(operand) > sys.float_info.max:

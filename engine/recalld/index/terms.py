@@ -16,15 +16,13 @@ from operator import attrgetter
 from typing import Any
 
 from recalld.model.clock import micros
+from recalld.model.limits import ORDERED_BYTES
 from recalld.model.memory import LIST_FIELDS, NAME_FIELDS, RETRACTED
 from recalld.model.memos import memo
 from recalld.v1.recalld_pb2 import Memory, Notes
 
 NULL, BOOLEAN, NUMBER, STRING, TIME, CONTAINER = (bytes([tag]) for tag in range(6))
 END = b"\xff"  # Sorts after every tag.
-
-# A longer string keeps this many bytes and a hash, so it can still be told equal or not.
-ORDERED_BYTES = 64
 
 STRING_FIELDS = (*NAME_FIELDS, "kind", "source", "tier")
 NUMBER_FIELDS = ("confidence", "importance", "sequence", "version")

@@ -15,7 +15,7 @@ from recalld.storage.ledger import Ledger
 from recalld.text.words import Analyzer
 from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import Floats, Integers, Reals, Records
-from recalld_kernels.lookup import count_rows, matching_rows
+from recalld_kernels.lookup import count_rows, matching_rows, row_of_each_term
 from recalld_kernels.rotation import rotation_for
 from recalld_kernels.search import search
 
@@ -106,6 +106,20 @@ class View:
                 ordinals.append(segment.columns.rows["ordinal"][numbers])
                 serials.append(segment.columns.rows["serial"][numbers])
         return np.concatenate(serials)[np.concatenate(ordinals).argsort()[:limit]]
+
+    def serial_of_each(self, terms: programs.Range, program: Program, limit: int) -> list[int]:
+        """A version that passes for each term in the range that has one, by term."""
+        steps = _once_each(program)
+        low, high = (np.frombuffer(end, np.uint8) for end in terms)
+        found: dict[bytes, int] = {}
+        for index, segment in enumerate(self.segments):
+            numbers, rows = row_of_each_term(self.table, index, steps, low, high, limit).T
+            columns = segment.columns
+            starts, stops = columns.term_starts[numbers], columns.term_starts[numbers + 1]
+            serials = columns.rows["serial"][rows].tolist()
+            for start, stop, serial in zip(starts, stops, serials, strict=True):
+                found[columns.terms[start:stop].tobytes()] = serial
+        return [found[term] for term in sorted(found)[:limit]]
 
     def serials_by_ordinal(self, ordinals: Sequence[int]) -> dict[int, int]:
         """The current serial of each that has one."""

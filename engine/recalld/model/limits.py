@@ -11,6 +11,8 @@ QUERY_LENGTH = 1 << 16
 METADATA_LENGTH = 1 << 18
 FILTER_LENGTH = 1 << 20
 NESTING = 32
+# A longer string is indexed as this many bytes and a hash, so it can still be told equal or not.
+ORDERED_BYTES = 64
 LINKS = 1000  # Entries in `evidence`, `entities` or `relations`.
 DIMENSION = 4096
 PARTS = 8192

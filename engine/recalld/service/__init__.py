@@ -47,6 +47,7 @@ _CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Erase": removals.erase,
     "Retract": claims.retract,
     "Verify": claims.verify,
+    "Prolong": claims.prolong,
     "Rule": claims.rule,
     "ListRulings": claims.list_rulings,
     "Refit": claims.refit,

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from recalld.claims import rulings, shelf_life, weighing
 from recalld.claims.actions import Action, Outcome
 from recalld.claims.draft import Draft, Held
+from recalld.index import programs
 from recalld.index.view import View
 from recalld.model import limits
+from recalld.model.change import Result
 from recalld.model.clock import Deadline
 from recalld.model.memory import OUTDATED, WRONG
 from recalld.node.node import Node
@@ -30,6 +32,31 @@ def verify(node: Node, request: pb.VerifyRequest, deadline: Deadline) -> pb.Amen
         return shelf_life.renew(draft, held, request.reason)
 
     return _amended(node, request, amend, deadline)
+
+
+def prolong(node: Node, request: pb.ProlongRequest, deadline: Deadline) -> pb.CountResponse:
+    limits.check_range("the number of ids", len(request.ids), 0, limits.BATCH)
+    limits.check_length("user", request.user, limits.NAME_LENGTH)
+    for id in request.ids:
+        limits.check_name("an id", id)
+    user = request.user
+    program = programs.all_of([programs.named("id", *request.ids), programs.named("user", user)])
+
+    def worth_it(view: View) -> list[str]:
+        memories, clock = view.ledger.memories(view.serials(program).tolist()), node.clock()
+        return [memory.id for memory in memories if shelf_life.is_worth_prolonging(memory, clock)]
+
+    # Callers prolong on every read, and most such calls need no write.
+    if (team := node.find(request.team)) is None or not team.read(worth_it):
+        return pb.CountResponse()
+
+    def change(draft: Draft) -> Result:
+        for id in (ids := worth_it(team.index.view)):
+            shelf_life.prolong(draft, draft.own(user, id))
+        return (len(ids),)
+
+    (count,) = team.commit(change, "", deadline, reads_index=True)
+    return pb.CountResponse(count=count)
 
 
 def rule(node: Node, request: pb.RuleRequest, deadline: Deadline) -> pb.AmendResponse:

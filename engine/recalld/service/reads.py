@@ -7,7 +7,7 @@ from typing import TypeVar
 from recalld.claims import history as records
 from recalld.claims import provenance
 from recalld.index import programs, terms
-from recalld.index.filters import scope_program
+from recalld.index.filters import scope_program, strings_of
 from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.clock import Deadline
@@ -45,12 +45,17 @@ def list_memories(node: Node, request: pb.ListRequest, deadline: Deadline) -> pb
     size = request.page_size if request.HasField("page_size") else _PAGE
     limits.check_range("page_size", size, 1, limits.PAGE)
     limits.check_range("after", request.after, 0, 1 << 60)
+    limits.check_length("distinct", request.distinct, limits.NAME_LENGTH)
+    strings, start = strings_of(request.distinct) if request.distinct else None, request.after
 
     def reader(view: View) -> pb.ListResponse:
-        view = view.for_reading(program)
-        serials = view.serials(programs.unexpired(program, clock), request.after, size + 1).tolist()
+        view, live = view.for_reading(program), programs.unexpired(program, clock)
+        if strings:
+            serials = view.serial_of_each(strings, live, start + size + 1)[start:]
+        else:
+            serials = view.serials(live, start, size + 1).tolist()
         page, has_more = _page(_memories(view, serials, request.with_vectors, clock), size)
-        after = page[-1].ordinal if has_more else 0
+        after = (start + len(page) if strings else page[-1].ordinal) if has_more else 0
         if request.only == "disputed":  # Its rivals may have expired, or been erased.
             page = [memory for memory in page if memory.notes.rivals]
         return pb.ListResponse(memories=page, next=after)

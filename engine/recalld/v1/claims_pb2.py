@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from recalld.v1 import memory_pb2 as recalld_dot_v1_dot_memory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17recalld/v1/claims.proto\x12\nrecalld.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17recalld/v1/memory.proto\"b\n\x0eHistoryRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\x12\x0c\n\x04user\x18\x05 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x06 \x01(\x04\"E\n\x0fHistoryResponse\x12$\n\x08memories\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x0c\n\x04next\x18\x02 \x01(\x04\"\x96\x01\n\x0eRetractRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x10\n\x08outdated\x18\x05 \x01(\x08\x12\x17\n\nif_version\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\r\n\x0b_if_version\"\x94\x01\n\rVerifyRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07refuted\x18\x05 \x01(\x08\x12\x17\n\nif_version\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\r\n\x0b_if_version\"\x91\x01\n\x0bRuleRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06winner\x18\x04 \x01(\x04\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x17\n\nif_version\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\r\n\x0b_if_version\"3\n\rAmendResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"U\n\x07Weights\x12\x0e\n\x06source\x18\x01 \x01(\x01\x12\x12\n\nconfidence\x18\x02 \x01(\x01\x12\x15\n\rcorroboration\x18\x03 \x01(\x01\x12\x0f\n\x07recency\x18\x04 \x01(\x01\"\xb0\x01\n\x06Ruling\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0e\n\x06winner\x18\x03 \x01(\x04\x12\x0e\n\x06losers\x18\x04 \x03(\x04\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12&\n\x02\x61t\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05leads\x18\x07 \x03(\x0b\x32\x13.recalld.v1.Weights\x12\x10\n\x08sequence\x18\x08 \x01(\x04\"C\n\x12ListRulingsRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x11\n\tall_users\x18\x03 \x01(\x08\":\n\x13ListRulingsResponse\x12#\n\x07rulings\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Ruling\"E\n\x0bWhyResponse\x12#\n\x07grounds\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Ground\x12\x11\n\ttruncated\x18\x02 \x01(\x08\"Y\n\x06Ground\x12\n\n\x02id\x18\x01 \x01(\t\x12\"\n\x06memory\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x10\n\x08supports\x18\x04 \x01(\t\"J\n\x0bOnceRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1d\n\x0cOnceResponse\x12\r\n\x05\x66irst\x18\x01 \x01(\x08\"R\n\x0c\x45raseRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x97\x01\n\x07Receipt\x12\x10\n\x08memories\x18\x01 \x01(\x04\x12\x0f\n\x07\x64\x65rived\x18\x02 \x01(\x04\x12\x10\n\x08versions\x18\x03 \x01(\x04\x12\x10\n\x08sessions\x18\x04 \x01(\x04\x12\x0e\n\x06guards\x18\x05 \x01(\x04\x12\x0e\n\x06purged\x18\x06 \x03(\t\x12\x0f\n\x07pending\x18\x07 \x03(\t\x12\x14\n\x0cout_of_reach\x18\x08 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17recalld/v1/claims.proto\x12\nrecalld.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17recalld/v1/memory.proto\"b\n\x0eHistoryRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\x12\x0c\n\x04user\x18\x05 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x06 \x01(\x04\"E\n\x0fHistoryResponse\x12$\n\x08memories\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Memory\x12\x0c\n\x04next\x18\x02 \x01(\x04\"\x96\x01\n\x0eRetractRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x10\n\x08outdated\x18\x05 \x01(\x08\x12\x17\n\nif_version\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\r\n\x0b_if_version\"\x94\x01\n\rVerifyRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07refuted\x18\x05 \x01(\x08\x12\x17\n\nif_version\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\r\n\x0b_if_version\"9\n\x0eProlongRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\"\x91\x01\n\x0bRuleRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06winner\x18\x04 \x01(\x04\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x17\n\nif_version\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\r\n\x0b_if_version\"3\n\rAmendResponse\x12\"\n\x06memory\x18\x01 \x01(\x0b\x32\x12.recalld.v1.Memory\"U\n\x07Weights\x12\x0e\n\x06source\x18\x01 \x01(\x01\x12\x12\n\nconfidence\x18\x02 \x01(\x01\x12\x15\n\rcorroboration\x18\x03 \x01(\x01\x12\x0f\n\x07recency\x18\x04 \x01(\x01\"\xb0\x01\n\x06Ruling\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0e\n\x06winner\x18\x03 \x01(\x04\x12\x0e\n\x06losers\x18\x04 \x03(\x04\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12&\n\x02\x61t\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05leads\x18\x07 \x03(\x0b\x32\x13.recalld.v1.Weights\x12\x10\n\x08sequence\x18\x08 \x01(\x04\"C\n\x12ListRulingsRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x11\n\tall_users\x18\x03 \x01(\x08\":\n\x13ListRulingsResponse\x12#\n\x07rulings\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Ruling\"E\n\x0bWhyResponse\x12#\n\x07grounds\x18\x01 \x03(\x0b\x32\x12.recalld.v1.Ground\x12\x11\n\ttruncated\x18\x02 \x01(\x08\"Y\n\x06Ground\x12\n\n\x02id\x18\x01 \x01(\t\x12\"\n\x06memory\x18\x02 \x01(\x0b\x32\x12.recalld.v1.Memory\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\x10\n\x08supports\x18\x04 \x01(\t\"J\n\x0bOnceRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1d\n\x0cOnceResponse\x12\r\n\x05\x66irst\x18\x01 \x01(\x08\"R\n\x0c\x45raseRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12 \n\x05scope\x18\x02 \x01(\x0b\x32\x11.recalld.v1.Scope\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x97\x01\n\x07Receipt\x12\x10\n\x08memories\x18\x01 \x01(\x04\x12\x0f\n\x07\x64\x65rived\x18\x02 \x01(\x04\x12\x10\n\x08versions\x18\x03 \x01(\x04\x12\x10\n\x08sessions\x18\x04 \x01(\x04\x12\x0e\n\x06guards\x18\x05 \x01(\x04\x12\x0e\n\x06purged\x18\x06 \x03(\t\x12\x0f\n\x07pending\x18\x07 \x03(\t\x12\x14\n\x0cout_of_reach\x18\x08 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,28 +41,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RETRACTREQUEST']._serialized_end=419
   _globals['_VERIFYREQUEST']._serialized_start=422
   _globals['_VERIFYREQUEST']._serialized_end=570
-  _globals['_RULEREQUEST']._serialized_start=573
-  _globals['_RULEREQUEST']._serialized_end=718
-  _globals['_AMENDRESPONSE']._serialized_start=720
-  _globals['_AMENDRESPONSE']._serialized_end=771
-  _globals['_WEIGHTS']._serialized_start=773
-  _globals['_WEIGHTS']._serialized_end=858
-  _globals['_RULING']._serialized_start=861
-  _globals['_RULING']._serialized_end=1037
-  _globals['_LISTRULINGSREQUEST']._serialized_start=1039
-  _globals['_LISTRULINGSREQUEST']._serialized_end=1106
-  _globals['_LISTRULINGSRESPONSE']._serialized_start=1108
-  _globals['_LISTRULINGSRESPONSE']._serialized_end=1166
-  _globals['_WHYRESPONSE']._serialized_start=1168
-  _globals['_WHYRESPONSE']._serialized_end=1237
-  _globals['_GROUND']._serialized_start=1239
-  _globals['_GROUND']._serialized_end=1328
-  _globals['_ONCEREQUEST']._serialized_start=1330
-  _globals['_ONCEREQUEST']._serialized_end=1404
-  _globals['_ONCERESPONSE']._serialized_start=1406
-  _globals['_ONCERESPONSE']._serialized_end=1435
-  _globals['_ERASEREQUEST']._serialized_start=1437
-  _globals['_ERASEREQUEST']._serialized_end=1519
-  _globals['_RECEIPT']._serialized_start=1522
-  _globals['_RECEIPT']._serialized_end=1673
+  _globals['_PROLONGREQUEST']._serialized_start=572
+  _globals['_PROLONGREQUEST']._serialized_end=629
+  _globals['_RULEREQUEST']._serialized_start=632
+  _globals['_RULEREQUEST']._serialized_end=777
+  _globals['_AMENDRESPONSE']._serialized_start=779
+  _globals['_AMENDRESPONSE']._serialized_end=830
+  _globals['_WEIGHTS']._serialized_start=832
+  _globals['_WEIGHTS']._serialized_end=917
+  _globals['_RULING']._serialized_start=920
+  _globals['_RULING']._serialized_end=1096
+  _globals['_LISTRULINGSREQUEST']._serialized_start=1098
+  _globals['_LISTRULINGSREQUEST']._serialized_end=1165
+  _globals['_LISTRULINGSRESPONSE']._serialized_start=1167
+  _globals['_LISTRULINGSRESPONSE']._serialized_end=1225
+  _globals['_WHYRESPONSE']._serialized_start=1227
+  _globals['_WHYRESPONSE']._serialized_end=1296
+  _globals['_GROUND']._serialized_start=1298
+  _globals['_GROUND']._serialized_end=1387
+  _globals['_ONCEREQUEST']._serialized_start=1389
+  _globals['_ONCEREQUEST']._serialized_end=1463
+  _globals['_ONCERESPONSE']._serialized_start=1465
+  _globals['_ONCERESPONSE']._serialized_end=1494
+  _globals['_ERASEREQUEST']._serialized_start=1496
+  _globals['_ERASEREQUEST']._serialized_end=1578
+  _globals['_RECEIPT']._serialized_start=1581
+  _globals['_RECEIPT']._serialized_end=1732
 # @@protoc_insertion_point(module_scope)

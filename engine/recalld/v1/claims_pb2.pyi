@@ -70,6 +70,16 @@ class VerifyRequest(_message.Message):
     request_id: str
     def __init__(self, team: _Optional[str] = ..., id: _Optional[str] = ..., user: _Optional[str] = ..., reason: _Optional[str] = ..., refuted: _Optional[bool] = ..., if_version: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
+class ProlongRequest(_message.Message):
+    __slots__ = ("team", "ids", "user")
+    TEAM_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    team: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    user: str
+    def __init__(self, team: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., user: _Optional[str] = ...) -> None: ...
+
 class RuleRequest(_message.Message):
     __slots__ = ("team", "id", "user", "winner", "reason", "if_version", "request_id")
     TEAM_FIELD_NUMBER: _ClassVar[int]

@@ -15,6 +15,7 @@ from recalld.v1.claims_pb2 import HistoryRequest as HistoryRequest
 from recalld.v1.claims_pb2 import HistoryResponse as HistoryResponse
 from recalld.v1.claims_pb2 import RetractRequest as RetractRequest
 from recalld.v1.claims_pb2 import VerifyRequest as VerifyRequest
+from recalld.v1.claims_pb2 import ProlongRequest as ProlongRequest
 from recalld.v1.claims_pb2 import RuleRequest as RuleRequest
 from recalld.v1.claims_pb2 import AmendResponse as AmendResponse
 from recalld.v1.claims_pb2 import Weights as Weights
@@ -166,20 +167,22 @@ class GetResponse(_message.Message):
     def __init__(self, memory: _Optional[_Union[_memory_pb2.Memory, _Mapping]] = ...) -> None: ...
 
 class ListRequest(_message.Message):
-    __slots__ = ("team", "scope", "page_size", "after", "with_vectors", "only")
+    __slots__ = ("team", "scope", "page_size", "after", "with_vectors", "only", "distinct")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     SCOPE_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     WITH_VECTORS_FIELD_NUMBER: _ClassVar[int]
     ONLY_FIELD_NUMBER: _ClassVar[int]
+    DISTINCT_FIELD_NUMBER: _ClassVar[int]
     team: str
     scope: _memory_pb2.Scope
     page_size: int
     after: int
     with_vectors: bool
     only: str
-    def __init__(self, team: _Optional[str] = ..., scope: _Optional[_Union[_memory_pb2.Scope, _Mapping]] = ..., page_size: _Optional[int] = ..., after: _Optional[int] = ..., with_vectors: _Optional[bool] = ..., only: _Optional[str] = ...) -> None: ...
+    distinct: str
+    def __init__(self, team: _Optional[str] = ..., scope: _Optional[_Union[_memory_pb2.Scope, _Mapping]] = ..., page_size: _Optional[int] = ..., after: _Optional[int] = ..., with_vectors: _Optional[bool] = ..., only: _Optional[str] = ..., distinct: _Optional[str] = ...) -> None: ...
 
 class ListResponse(_message.Message):
     __slots__ = ("memories", "next")

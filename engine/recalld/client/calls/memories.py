@@ -103,11 +103,20 @@ def list_memories(
     tiers: Sequence[Tier] | None = None,
     page_size: int | None = None,
     with_vectors: bool = False,
+    distinct: str | None = None,
 ) -> Pages:
-    """Iterate over memories in the order of their first writing, fetching pages as needed."""
+    """Iterate over memories in the order of their first writing, fetching pages as needed.
+
+    With `distinct`, a field or a metadata path: one memory for each string that it holds, in order.
+    """
     scope = messages.scope(user, all_users, task, where, tiers)
     request = build(
-        pb.ListRequest, team=team, scope=scope, page_size=page_size, with_vectors=with_vectors
+        pb.ListRequest,
+        team=team,
+        scope=scope,
+        page_size=page_size,
+        with_vectors=with_vectors,
+        distinct=distinct,
     )
     return Pages("List", request)
 
@@ -158,6 +167,12 @@ def erase(
     scope = messages.scope(user, all_users, task, where)
     request = build(pb.EraseRequest, team=team, scope=scope, request_id=request_id())
     return Call("Erase", request, partial(read, Receipt))
+
+
+def prolong(team: str, /, ids: Sequence[str], *, user: str | None = None) -> Call[int]:
+    """Start the ttl of those that are live again. Return how many were extended."""
+    request = build(pb.ProlongRequest, team=team, ids=messages.names("ids", ids), user=user)
+    return Call("Prolong", request, _count)
 
 
 def once(team: str, /, key: str, *, user: str | None = None) -> Call[bool]:
