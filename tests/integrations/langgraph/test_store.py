@@ -149,6 +149,7 @@ def test_with_no_settings_items_are_found_by_meaning_and_by_keyword(each_team):
     items.put(NOTES, "fault", {"error": {"code": "ERR_CONN_42"}})
     assert keys(items.search(NOTES, query="What do I like to eat?")) == ["food", "fault", "hidden"]
     assert keys(items.search(NOTES, query="ERR_CONN_42", limit=1)) == ["fault"]
+    assert keys(items.search(NOTES, query=" ")) == ["hidden", "food", "fault"]
 
 
 def test_many_tasks_share_one_store(each_team):

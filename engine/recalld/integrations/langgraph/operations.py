@@ -54,7 +54,7 @@ class Operations:
     async def _search(self, op: SearchOp, plan: Plan) -> list[SearchItem]:
         conditions, wanted = layout.searched_by(op), op.offset + op.limit
         found: list[tuple[Memory, float | None]] = []
-        if op.query:
+        if op.query and not op.query.isspace():
             vector = plan.query_vectors.get(op.query)
             hits = await self._ranked(op.query, vector, conditions, wanted)
             found += [(hit, hit.score if vector is None else hit.cosine) for hit in hits]
