@@ -77,6 +77,13 @@ def test_strings_that_are_no_numbers_compare_as_text(team):
     assert keys(found) == ["2030-01-02", "2031"]
 
 
+def test_within_an_equal_object_a_null_is_not_a_missing_key(team):
+    items = RecalldStore(team, index=INDEX)
+    items.batch(PutOp(NOTES, name, {"owner": {name: None}}) for name in "ab")
+    assert keys(items.search(NOTES, filter={"owner": {"$eq": {"a": None}}})) == ["a"]
+    assert keys(items.search(NOTES, filter={"owner": {"a": None}})) == ["a", "b"]
+
+
 READS = {
     "get": lambda items, **options: items.get(NOTES, "k", **options),
     "search": lambda items, **options: items.search(NOTES, **options),
