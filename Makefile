@@ -10,7 +10,7 @@ run: .venv/has-recalld
 	$(BIN)/recalld demo
 
 test: .venv/has-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # pytest's options go in ARGS, as in `make bench ARGS='--rows 100000 -k search'`.
 bench: .venv/has-dev

@@ -24,7 +24,7 @@ READS = {"Recall", "RecallBatch", "WhyNot", "Context", "GatherContext", "Prewarm
 READS |= {"Count", "History", "Why", "ListRulings", "ListSessions", "GetStats"}
 READS |= {"GetLifecycle", "GetUsage", "GetTeamHealth", "GetStatus", *TRACES, *FILTERED}
 WRITES = {"Remember", "Correct", "Load", "Once", "Forget", "Retract", "Verify", "Rule"}
-WRITES |= {"OpenSession", "CloseSession", "Archive", "Feedback"}
+WRITES |= {"OpenSession", "CloseSession", "Prolong", "Archive", "Feedback"}
 IGNORED = ("notes", "key")  # What a write gives as notes is dropped, and a key is no scope.
 
 

@@ -13,7 +13,7 @@ MARKUP = "\n<script>document.title = 'ran'</script><b>Oslo</b>"
 def tab():
     chromium = shutil.which("chromium")
     if not chromium:
-        give_up = pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium).new_page()

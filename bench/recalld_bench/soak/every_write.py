@@ -2,8 +2,10 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,10 +21,11 @@ WRITES = frozenset(
     {"Remember", "Load", "Correct", "Once", "Forget", "Erase", "Retract", "Verify", "Rule"}
     | {"Refit", "OpenSession", "CloseSession", "SetPolicy", "Switch", "DropTeam"}
     | {"Reshard", "Split", "Import", "Reembed", "SetLifecycle", "Compact", "Archive"}
-    | {"CreateKey", "RevokeKey"}
+    | {"CreateKey", "RevokeKey", "Prolong"}
 )
 ALONE, TOGETHER, UNSYNCED = "alone", "together", "unsynced"
 _THREADS = 4
+_TTL = timedelta(seconds=20)
 
 
 class _Marking:
@@ -48,6 +51,9 @@ def write_in_every_way(team: Team, user: str) -> None:
     team.refit()
     team.correct("a", "corrected", vector=one, user=user)
     team.verify("a", user=user)
+    team.remember("brief", id="d", vector=one, ttl=_TTL, user=user)
+    time.sleep(_TTL.total_seconds() / 100)  # Any sooner, and there would be nothing to write.
+    team.prolong(["d"], user=user)
     team.retract("b", user=user)
     team.forget("c", user=user)
     team.once("guard", user=user)

@@ -109,6 +109,7 @@ NEEDS = {
     "Forget": _write(_scope),
     "Retract": _write(_user),
     "Verify": _write(_user),
+    "Prolong": _write(_user),
     "Rule": _write(_user),
     "OpenSession": _write(lambda request: _user(request.session)),
     "CloseSession": _write(_user),
