@@ -105,6 +105,7 @@ def serve(
     embedding: Embedding,
     llm: Llm,
     caches: Caches,
+    private: Annotated[bool, typer.Option(hidden=True)] = False,  # As `recalld mcp` starts it.
 ) -> None:
     """Serve a store over gRPC until SIGINT or SIGTERM.
 
@@ -121,6 +122,7 @@ def serve(
 
     with announce_compiling():
         from recalld.server.grpc_server import serving
+        from recalld.server.private import serving_privately
         from recalld.service import Service
 
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
@@ -135,6 +137,10 @@ def serve(
         service.node.chat = chat
         if first_key and not service.node.keys.listed():
             _show_first_key(service)
+        if private:
+            stack.enter_context(serving_privately(service, caches.budgets().idle, stop.set))
+            stop.wait()
+            return
         site = url = None
         if http or metrics:  # These stop after gRPC, which tells long calls to end.
             from recalld.web.serving import serving_http, serving_metrics

@@ -12,11 +12,13 @@ import typer
 import recalld
 from recalld.cli.connection import connect
 from recalld.cli.output import exit_missing
+from recalld.client.private import PrivateTransport, find_server
 from recalld.embedding import DEFAULT_MODEL
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.variables import EMBED_API_KEY, LLM_API_KEY
 from recalld.model.wire import DEFAULT_ADDRESS
-from recalld.storage.folder import holds_store
+from recalld.storage.folder import holds_store, resolved
+from recalld.storage.private import PrivateFolder
 
 DEFAULT_TEAM = "default"
 
@@ -52,6 +54,12 @@ class Llm:
 _DEFAULT_EMBEDDING, _NO_LLM = Embedding(), Llm()
 
 
+def serve_options(embedding: Embedding, llm: Llm = _NO_LLM) -> list[str]:
+    """As flags of `recalld serve`."""
+    values = vars(embedding) | vars(llm)
+    return [f"--{n.replace('_', '-')}={value}" for n, value in values.items() if value is not None]
+
+
 @dataclass(frozen=True)
 class Store:
     server: Annotated[
@@ -64,10 +72,16 @@ class Store:
         Path | None, typer.Option(metavar="DIR", help="A store's folder, in place of a server.")
     ] = None
 
+    @property
+    def folder(self) -> Path | None:
+        if self.data is not None and self.server is not None:
+            raise InvalidArgumentError("give --server or --data, not both.")
+        return self.data
+
     def open(
         self, embedding: Embedding = _DEFAULT_EMBEDDING, llm: Llm = _NO_LLM, *, create: bool = False
     ) -> recalld.Client:
-        if self.data is None:
+        if (data := self.folder) is None:
             if embedding != _DEFAULT_EMBEDDING:
                 raise InvalidArgumentError(
                     "--model and --embed-url need --data. A server embeds with its own model."
@@ -77,17 +91,19 @@ class Store:
                     "--llm-url and --llm-model need --data. A server has its own."
                 )
             return connect(self.server)
-        if self.server is not None:
-            raise InvalidArgumentError("give --server or --data, not both.")
-        if not create and not holds_store(self.data):
+        if holder := find_server(private := PrivateFolder(resolved(data))):
+            takes_any = (embedding, llm) == (_DEFAULT_EMBEDDING, _NO_LLM)
+            options = holder.options if takes_any else serve_options(embedding, llm)
+            return recalld.Client(PrivateTransport(private, options))
+        if not create and not holds_store(data):
             raise InvalidArgumentError(
-                f'"{self.data}" holds no store. `recalld remember` or `recalld serve` makes one.'
+                f'"{data}" holds no store. `recalld remember` or `recalld serve` makes one.'
             )
         from recalld.cli.compiling import announce_compiling
 
         with announce_compiling():
             return recalld.open(
-                self.data,
+                data,
                 model=embedding.model,
                 embed_url=embedding.embed_url,
                 embed_api_key=embedding.api_key,

@@ -45,7 +45,7 @@ _UNTIMED = frozenset(
     }
 )  # They take as long as the data needs.
 # A second one could take what was written since, or leave a key that nobody knows of.
-_UNREPEATABLE = frozenset({"DropTeam", "Split", "CreateKey"})
+UNREPEATABLE = frozenset({"DropTeam", "Split", "CreateKey"})
 _STREAM_REST = 30.0  # Seconds without streams, once a server has had no room for one.
 
 
@@ -89,10 +89,10 @@ class Attempts:
         self._route, self._name, self._request = route, name, request
         self._timeout = None if name in _UNTIMED else route.timeout
         self.deadline = Deadline.after(self._timeout)
-        self._pauses = iter(() if name in _UNREPEATABLE else _PAUSES)
+        self._pauses = iter(() if name in UNREPEATABLE else _PAUSES)
         self._sheds = 0
         self._bad_input: Exception | None = None
-        self._may_stream = name not in _UNTIMED and name not in _UNREPEATABLE
+        self._may_stream = name not in _UNTIMED and name not in UNREPEATABLE
 
     def take_stream(self) -> bool:
         """Whether this attempt should go by a stream."""

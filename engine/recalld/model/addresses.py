@@ -5,6 +5,9 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 Ip = IPv4Address | IPv6Address
 
+CANNOT_LISTEN = 'cannot listen on "{}": it is in use, or not a HOST:PORT of this machine.'
+READABLE = "%s has no TLS, so keys and memories cross the network readable"
+
 
 def resolve(address: str) -> list[Ip]:
     """The host's addresses, IPv4 first. None if it has none, or if this is no HOST:PORT."""

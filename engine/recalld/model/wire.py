@@ -12,6 +12,7 @@ DEFAULT_ADDRESS = "127.0.0.1:7411"
 # Trailing metadata on the service's own errors, which a client need not retry at once.
 ANSWERED = ("recalld-answered", "1")
 AUTHORIZATION = "authorization"
+AS_OWNER = "owner"  # In place of a key. Only the private socket, in the store's folder, takes it.
 SERVICE = recalld_pb2.DESCRIPTOR.services_by_name["Recalld"]
 
 

@@ -1,6 +1,6 @@
 """Serving a store over gRPC, with standard health checks and reflection."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -36,15 +36,35 @@ def serving(service: Service, listen: str, tls: Tls | None = None) -> Iterator[s
 
     Importing the service compiles the kernels, so a server that answers at all is warm.
     """
-    handlers, gate = Handlers(service), Gate(service)
+
+    def bind(server: grpc.Server) -> str:
+        credentials = tls and _credentials(tls)
+        with binding(service, listen, has_tls=tls is not None) as (ip, port):
+            target = f"[{ip}]:{port}" if ip.version == 6 else f"{ip}:{port}"
+            if credentials:
+                port = server.add_secure_port(target, credentials)
+            else:
+                port = server.add_insecure_port(target)
+        return f"{listen.rpartition(':')[0]}:{port}"
+
+    with running(service, Handlers(service), [Gate(service)], bind) as address:
+        yield address
+
+
+@contextmanager
+def running(
+    service: Service, handlers: Handlers, gates: Sequence[Gate], bind: Callable[[grpc.Server], str]
+) -> Iterator[str]:
+    """`bind` gives the server its port, and returns the address."""
 
     def end_overdue() -> None:
-        gate.end_overdue()
+        for gate in gates:
+            gate.end_overdue()
         handlers.idle_streams.end_overdue()
 
     with ThreadPoolExecutor(_THREADS, "recalld-call") as threads:
         server = grpc.server(
-            threads, interceptors=[gate], options=_OPTIONS, maximum_concurrent_rpcs=_THREADS
+            threads, interceptors=[*gates], options=_OPTIONS, maximum_concurrent_rpcs=_THREADS
         )
         name, methods = wire.SERVICE.full_name, handlers.by_name()
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
@@ -55,17 +75,11 @@ def serving(service: Service, listen: str, tls: Tls | None = None) -> Iterator[s
             [name, health.SERVICE_NAME, reflection.SERVICE_NAME], server
         )
 
-        credentials = tls and _credentials(tls)
-        with binding(service, listen, has_tls=tls is not None) as (ip, port):
-            target = f"[{ip}]:{port}" if ip.version == 6 else f"{ip}:{port}"
-            if credentials:
-                port = server.add_secure_port(target, credentials)
-            else:
-                port = server.add_insecure_port(target)
+        address = bind(server)
         server.start()
         watch = Chore("recalld-idlers", 1.0, end_overdue)
         try:
-            yield f"{listen.rpartition(':')[0]}:{port}"
+            yield address
         finally:
             watch.stop()
             status.enter_graceful_shutdown()

@@ -6,6 +6,7 @@ from time import monotonic
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
 
 from recalld.access.keys import Caller
 from recalld.model import wire
@@ -47,6 +48,9 @@ class Handlers:
         self._stopping = True
         self.idle_streams.end_all()
 
+    def call(self, caller: Caller, name: str, request: Any, deadline: Deadline) -> Message:
+        return self._service.call(caller, name, request, deadline)
+
     def _handler(self, run: Callable[..., bytes], name: str) -> Callable[..., bytes]:
         def handle(request: Any, context: grpc.ServicerContext) -> bytes:
             try:
@@ -61,12 +65,12 @@ class Handlers:
 
     def _unary(self, caller: Caller, name: str, raw: bytes, deadline: Deadline) -> bytes:
         deadline.check()
-        response = self._service.call(caller, name, parse(name, raw), deadline)
+        response = self.call(caller, name, parse(name, raw), deadline)
         return response.SerializeToString()
 
     def _load(self, caller: Caller, name: str, raws: Iterator[bytes], deadline: Deadline) -> bytes:
         requests = (parse(name, raw) for raw in raws)
-        return self._service.call(caller, name, requests, deadline).SerializeToString()
+        return self.call(caller, name, requests, deadline).SerializeToString()
 
     def _exchange(self, _: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
         if not self._stream_slots.acquire(blocking=False):

@@ -14,9 +14,7 @@ log = logging.getLogger(__name__)
 @contextmanager
 def binding(service: Service, listen: str, *, has_tls: bool) -> Iterator[tuple[addresses.Ip, int]]:
     """Gives what the block must bind: a second look at the name could lead elsewhere."""
-    failure = UnavailableError(
-        f'cannot listen on "{listen}": it is in use, or not a HOST:PORT of this machine.'
-    )
+    failure = UnavailableError(addresses.CANNOT_LISTEN.format(listen))
     if not (found := addresses.resolve(listen)):
         raise failure
     if not found[0].is_loopback:
@@ -26,7 +24,7 @@ def binding(service: Service, listen: str, *, has_tls: bool) -> Iterator[tuple[a
                 f"recalld key create --role admin --all-teams --data {service.node.folder.path}"
             )
         if not has_tls:
-            log.warning("%s has no TLS, so keys and memories cross the network readable", listen)
+            log.warning(addresses.READABLE, listen)
     try:
         yield found[0], int(listen.rpartition(":")[2])
     except (RuntimeError, OSError):

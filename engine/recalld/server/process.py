@@ -1,4 +1,4 @@
-"""A server in a process of its own, for the demo, benchmarks and tests."""
+"""A server in a process of its own, for MCP, the demo, benchmarks and tests."""
 
 import os
 import subprocess
@@ -21,6 +21,16 @@ class Spawned(NamedTuple):
     url: str  # Empty without --http.
 
 
+def serve_command(data: Path, *options: str) -> list[str]:
+    command = [sys.executable, "-P", "-m", "recalld", "serve"]
+    return [*command, "--log-level", "warning", "--data", str(data), *options]
+
+
+def server_environment() -> dict[str, str]:
+    """The settings of the user's own server are not for this one."""
+    return {n: v for n, v in os.environ.items() if n in SECRETS or not n.upper().startswith(PREFIX)}
+
+
 @contextmanager
 def spawn(
     data: Path, *options: str, launcher: Sequence[str] = (), log: IO[bytes] | None = None
@@ -29,10 +39,7 @@ def spawn(
 
     `launcher` is a command that ends by becoming the server.
     """
-    command = [sys.executable, "-P", "-m", "recalld", "serve", "--listen", "127.0.0.1:0"]
-    command += ["--log-level", "warning", "--data", str(data), *options]
-    # The settings of the user's own server are not for this one.
-    env = {n: v for n, v in os.environ.items() if n in SECRETS or not n.upper().startswith(PREFIX)}
+    command, env = serve_command(data, "--listen", "127.0.0.1:0", *options), server_environment()
     with subprocess.Popen(
         [*launcher, *command], env=env, stdout=subprocess.PIPE, stderr=log, text=True
     ) as process:

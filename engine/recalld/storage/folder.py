@@ -6,6 +6,7 @@ from pathlib import Path
 import filelock
 
 from recalld.model.errors import ConflictError, CorruptionError
+from recalld.storage.private import PrivateFolder
 
 FORMAT = 1
 DATABASE, ERASURES = "rocksdb", "erasures.jsonl"
@@ -40,6 +41,11 @@ class DataFolder:
         try:
             self._lock.acquire(blocking=False)
         except filelock.Timeout:
+            if (holder := PrivateFolder(path).holder()) and holder.pid != os.getpid():
+                raise ConflictError(
+                    f'"{path}" is already open, in the private server of `recalld mcp`. '
+                    + holder.way_out
+                ) from None
             raise ConflictError(
                 f'"{path}" is already open, and one process owns a store at a time. To share it, '
                 "run `recalld serve` on it and connect: recalld.connect(...) or --server."
