@@ -22,6 +22,7 @@ from recalld.cli import (
 )
 from recalld.cli.demo import demo
 from recalld.cli.health import health
+from recalld.cli.mcp import mcp
 from recalld.cli.once import once
 from recalld.cli.output import note
 from recalld.cli.serve import serve
@@ -76,6 +77,7 @@ _SECTIONS: dict[str, dict[str, Any]] = {
     },
     "The store": {
         "serve": serve,
+        "mcp": mcp,
         "status": status,
         "health": health,
         "key": keys.app,

@@ -24,13 +24,13 @@ def connect(server: str | None) -> recalld.Client:
     files = recalld.Tls(ca=_value(_CA), cert=_value(_CERT), key=_value(_CERT_KEY))
     return recalld.connect(
         _value(_SERVER) or DEFAULT_ADDRESS if server is None else server,
-        api_key=_api_key(),
+        api_key=api_key(),
         tls=files if files != recalld.Tls() else _is_set(_TLS),
         insecure=_is_set(_INSECURE),
     )
 
 
-def _api_key() -> str | None:
+def api_key() -> str | None:
     if (file := _value(_KEY_FILE)) is None:
         return _value(_KEY)
     if _value(_KEY):

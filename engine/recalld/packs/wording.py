@@ -26,7 +26,7 @@ HEADINGS = {
 # Controls, line breaks and what is invisible, less the two joiners that emoji and Persian are
 # spelled with; then "<" and the two forms that Unicode normalization turns into it.
 _UNSAFE = r"[[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\U000e0100-\U000e01ef]--[\u200c\u200d]]<\ufe64\uff1c"
-_UNSAFE_IN_TEXT = regex.compile(f"[{_UNSAFE}]", regex.V1)
+UNSAFE_IN_TEXT = regex.compile(f"[{_UNSAFE}]", regex.V1)
 _UNSAFE_IN_LABEL = regex.compile(rf"[{_UNSAFE}>\ufe65\uff1e,\ufe50\uff0c]", regex.V1)
 _ENTITIES = {"<": "&lt;", ">": "&gt;", ",": "&#44;"}
 
@@ -71,7 +71,7 @@ def failure_line(part: str, fell_back: bool) -> str:
 
 def _labelled(memory: Memory, now: int, names: Sequence[str], flags: Sequence[str] = ()) -> str:
     label = [*names, memory.source, age_in_words(now - micros(memory.observed_at)), *flags]
-    text = _UNSAFE_IN_TEXT.sub(_spelled_out, memory.text.strip())
+    text = UNSAFE_IN_TEXT.sub(_spelled_out, memory.text.strip())
     return f"<{', '.join(filter(None, label))}> {text}"
 
 
