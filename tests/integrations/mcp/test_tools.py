@@ -91,7 +91,7 @@ async def test_a_disputed_claim_comes_with_its_rival(ada, team):
     [
         ("remember", {"text": "x", "user": "bob"}, "no argument 'user'. It takes: text, key"),
         ("remember", {"text": "x", "source": "verified"}, "'observed' or 'inferred'"),
-        ("remember", {"text": " \n"}, "text"),
+        ("remember", {"text": " \n"}, "it is blank"),
         ("remember", {"text": "x", "key": "k" * 2000}, "limit is 1,024.\nChange the arguments"),
         ("recall", {"query": "x", "limit": 0}, "limit"),
         ("forget", {"id": ""}, "id"),

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 import recalld
 from recalld.integrations.mcp import results
@@ -15,12 +15,19 @@ from recalld.integrations.mcp.results import EXCERPT, answer
 _VERSIONS = 20
 _LATEST_LENGTH = 40_000  # Characters of the latest version in a history.
 
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    return text
+
+
+# Not a pattern in the schema, which some clients would make the whole text match.
+Words = Annotated[str, AfterValidator(_not_blank)]
 Id = Annotated[str, Field(min_length=1, description="A memory's id, from an earlier result.")]
 Text = Annotated[
-    str,
-    Field(pattern=r"\S", description="One statement that makes sense alone, with names in full."),
+    Words, Field(description="One statement that makes sense alone, with names in full.")
 ]
-Query = Annotated[str, Field(pattern=r"\S", description="A question, a topic or exact words.")]
 # Never "verified": a model's word must not outweigh a claim that was checked.
 Source = Annotated[
     Literal["observed", "inferred"],
@@ -65,7 +72,7 @@ class Tools:
 
     def recall(
         self,
-        query: Query,
+        query: Annotated[Words, Field(description="A question, a topic or exact words.")],
         limit: Annotated[int, Field(ge=1, le=50, description="The most memories to give.")] = 5,
     ) -> Annotated[CallToolResult, results.Recalled]:
         """Search saved memories by meaning and by keyword, the best first. Use it when an answer
@@ -76,7 +83,7 @@ class Tools:
 
     def context(
         self,
-        query: Annotated[Query, Field(description="The task or the question at hand.")],
+        query: Annotated[Words, Field(description="The task or the question at hand.")],
         budget: Annotated[int, Field(ge=50, le=20_000, description="The most tokens.")] = 1000,
     ) -> Annotated[CallToolResult, results.Pack]:
         """Get a briefing for a task: the standing constraints and preferences, then the memories
