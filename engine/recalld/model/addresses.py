@@ -1,4 +1,4 @@
-"""Where a HOST:PORT leads."""
+"""Where a HOST:PORT leads, and listening there."""
 
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -19,6 +19,14 @@ def resolve(address: str) -> list[Ip]:
     except (OSError, UnicodeError):
         return []
     return sorted((ip_address(each[4][0]) for each in found), key=lambda ip: ip.version)
+
+
+def http_listener(ip: Ip, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ip.version == 6 else socket.AF_INET
+    listener = socket.create_server((str(ip), port), family=family)
+    # Connections inherit it. Without it, each body would wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def stays_on_this_machine(address: str) -> bool:

@@ -1,6 +1,5 @@
 """Serving HTTP from a thread of its own, beside gRPC."""
 
-import socket
 import ssl
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Route
 
+from recalld.model.addresses import http_listener
 from recalld.model.tls import Tls
 from recalld.server.idlers import Idlers
 from recalld.server.listening import binding
@@ -56,10 +56,7 @@ def _serving(
 ) -> Iterator[str]:
     context, host = tls.server_context() if tls else None, listen.rpartition(":")[0]
     with binding(service, listen, has_tls=tls is not None) as (ip, port):
-        family = socket.AF_INET6 if ip.version == 6 else socket.AF_INET
-        listener = socket.create_server((str(ip), port), family=family)
-    # Connections inherit it. Without it, each body would wait 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        listener = http_listener(ip, port)
     url = f"http{'s' if tls else ''}://{host}:{listener.getsockname()[1]}"
     with (
         listener,

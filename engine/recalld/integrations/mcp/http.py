@@ -65,14 +65,10 @@ def _bind(listen: str, *, has_key: bool) -> tuple[addresses.Ip, socket.socket]:
                 "`recalld key create`, and set RECALLD_API_KEY."
             )
         log.warning(addresses.READABLE, listen)
-    family = socket.AF_INET6 if ip.version == 6 else socket.AF_INET
     try:
-        listener = socket.create_server((str(ip), int(listen.rpartition(":")[2])), family=family)
+        return ip, addresses.http_listener(ip, int(listen.rpartition(":")[2]))
     except OSError:
         raise failure from None
-    # asyncio sets this only on sockets of its own making. Without it, each answer waits 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return ip, listener
 
 
 def _asking_for(api_key: str, app: ASGIApp) -> ASGIApp:
