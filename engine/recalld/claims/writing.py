@@ -56,6 +56,30 @@ def load(draft: Draft, memories: Sequence[Memory]) -> None:
         _write(draft, key, claim, stamp, yields)
 
 
+def load_new(draft: Draft, memories: Sequence[Memory]) -> int:
+    """Write those that have no incumbent, and return how many."""
+    stamp, count = _stamp(draft), 0
+    for memory, incumbent in zip(memories, incumbents(draft, memories), strict=True):
+        if incumbent is None:
+            claim = claim_of(memory)
+            _write(draft, _settle_id(draft, memory, claim.slot), claim, stamp, False)
+            count += 1
+    return count
+
+
+def incumbents(draft: Draft, memories: Sequence[Memory]) -> Iterator[Head | None]:
+    """What each would displace, unless it is a later version. Lazily, as for `_settle_ids`."""
+    keys = [tables.head_key(memory.user, memory.id) for memory in memories]
+    slots = list(map(tables.slot_key, memories))
+    draft.read_ahead([*keys, *slots])
+    for memory, key, slot in zip(memories, keys, slots, strict=True):
+        if (holder := _holder(draft, slot)) not in ("", memory.id):
+            yield draft.head(tables.head_key(memory.user, holder))
+        else:
+            head = draft.head(key)
+            yield head if head and head.versions >= memory.version else None
+
+
 def rehearse(draft: Draft, memories: Sequence[Memory]) -> Iterator[None]:
     """Move ids and keys as a load would, a step for each memory. The draft is then of no use."""
     slots = list(map(tables.slot_key, memories))
@@ -135,9 +159,13 @@ def _settle_ids(draft: Draft, memories: Sequence[Memory], slots: list[bytes]) ->
         yield key if key and not slot else _settle_id(draft, memory, slot)
 
 
+def _holder(draft: Draft, slot: bytes) -> str:
+    return ((slot and draft.get(slot)) or b"").decode()
+
+
 def _settle_id(draft: Draft, memory: Memory, slot: bytes) -> bytes:
     """Give the memory its key's id or a new one, if it has none. Return its head's key."""
-    holder = ((slot and draft.get(slot)) or b"").decode()
+    holder = _holder(draft, slot)
     if holder and memory.id not in ("", holder):
         raise ConflictError(
             f'the key "{memory.key}" belongs to the memory "{holder}" (even if that has expired '

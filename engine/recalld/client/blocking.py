@@ -104,6 +104,7 @@ class Team:
 
     remember = _method(memories.remember)
     load = _method(memories.load)
+    load_new = _method(memories.load_new)
     get = _method(memories.get)
     list = _iterated(memories.list_memories)
     count = _method(memories.count)

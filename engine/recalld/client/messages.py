@@ -158,3 +158,11 @@ def vector_fields(vector: Any) -> dict[str, Any]:
         return {}
     values = floats(vector, most_axes=2)
     return {"vector": values.tobytes(), "parts": values.size // values.shape[-1]}
+
+
+def memory(vector: Any = None, **fields: Any) -> pb.Memory:
+    """From the arguments of `remember`."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    for name in given.keys() & CONVERSIONS.keys():
+        given[name] = CONVERSIONS[name](name, given[name])
+    return build(pb.Memory, **given | vector_fields(vector))

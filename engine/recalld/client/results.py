@@ -152,6 +152,12 @@ class Trace:
 
 
 @dataclass(frozen=True, slots=True)
+class Loaded:
+    count: int  # How many rows were written.
+    differing: list[int]  # The rows, from 0, that were left out for a memory with another text.
+
+
+@dataclass(frozen=True, slots=True)
 class Receipt:
     memories: int
     derived: int

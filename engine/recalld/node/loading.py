@@ -17,7 +17,7 @@ from recalld.node.intake import STEP, in_steps, rehearse, take_in
 from recalld.node.node import Node
 from recalld.node.spool import Spool
 from recalld.node.team import Team
-from recalld.v1.recalld_pb2 import LoadRequest, Memory
+from recalld.v1.recalld_pb2 import LoadRequest, LoadResponse, Memory
 
 # Steps that are indexed together. That holds the GIL for a time that grows with their number, but
 # large batches are cheaper, so they shrink only while someone is recalling.
@@ -25,36 +25,49 @@ _ALONE, _IN_COMPANY = merging.FOLDED_ROWS // STEP, 3
 _BACKLOG = merging.LOADING.tail_rows
 
 
-def load(node: Node, requests: Iterable[LoadRequest], deadline: Deadline) -> int:
+def load(node: Node, requests: Iterable[LoadRequest], deadline: Deadline) -> LoadResponse:
     """Nothing is written before the last row is checked, so that a bad one changes nothing."""
     requests = iter(requests)
     if (first := next(requests, None)) is None:
-        return 0
-    team = node.team(first.team)
+        return LoadResponse()
+    team, only_new = node.team(first.team), first.only_new
     with Spool(node.folder.path) as spool:
-        intake = take_in(chain([first], requests), spool, team, node.space, deadline)
-        if intake.may_clash and team.result_of(_step_id(first.request_id, 0)) is None:
+        intake = take_in(
+            chain([first], requests), spool, team, node.space, deadline, only_new=only_new
+        )
+        if (
+            intake.may_clash
+            and not only_new
+            and team.result_of(_step_id(first.request_id, 0)) is None
+        ):
             rehearse(team.draft(), spool)
         deadline.check()  # The last time: a load that has begun to write goes on to its end.
         try:
             with team.loading():
-                _write_all(node, team, spool, intake.embedder, first.request_id)
+                added = _write_all(node, team, spool, intake.embedder, first)
         finally:
             team.finish()
             node.merger.attend_to(team)
-    return intake.rows
+    return LoadResponse(count=added if only_new else intake.rows, differing=intake.differing)
 
 
 def _write_all(
-    node: Node, team: Team, spool: Spool, embedder: Embedder | None, request_id: str
-) -> None:
-    steps, uid = enumerate(in_steps(spool)), team.index.view.state.uid
+    node: Node, team: Team, spool: Spool, embedder: Embedder | None, first: LoadRequest
+) -> int:
+    """With `only_new`, returns how many were."""
+    steps, uid, added = enumerate(in_steps(spool)), team.index.view.state.uid, 0
+    # A retry of such a load leaves out what was written, so its steps are not the same ones.
+    request_id = "" if first.only_new else first.request_id
 
     def write(memories: Sequence[Memory], draft: Draft) -> None:
+        nonlocal added
         if draft.state.uid != uid:
             raise ConflictError(f'team "{team.name}" was dropped during the load.')
         node.space.admit(team.index.view, draft.state, dimension_of(memories[0]), embedder)
-        writing.load(draft, memories)
+        if first.only_new:
+            added += writing.load_new(draft, memories)
+        else:
+            writing.load(draft, memories)
 
     recalls = node.recalls
     while batch := list(islice(steps, _ALONE if recalls == node.recalls else _IN_COMPANY)):
@@ -69,6 +82,7 @@ def _write_all(
         node.merger.attend_to(team)
         while merging.tail_rows(team.index.view) >= _BACKLOG and team.merge():
             pass  # Back-pressure: the loader waits for the index, or builds it.
+    return added
 
 
 @contextmanager

@@ -60,7 +60,7 @@ def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.R
 
 
 def load(node: Node, requests: Iterable[pb.LoadRequest], deadline: Deadline) -> pb.LoadResponse:
-    return pb.LoadResponse(count=loading.load(node, requests, deadline))
+    return loading.load(node, requests, deadline)
 
 
 def once(node: Node, request: pb.OnceRequest, deadline: Deadline) -> pb.OnceResponse:

@@ -132,22 +132,26 @@ class RememberResponse(_message.Message):
     def __init__(self, memory: _Optional[_Union[_memory_pb2.Memory, _Mapping]] = ..., action: _Optional[str] = ..., current: _Optional[_Union[_memory_pb2.Memory, _Mapping]] = ...) -> None: ...
 
 class LoadRequest(_message.Message):
-    __slots__ = ("team", "memories", "request_id", "last")
+    __slots__ = ("team", "memories", "request_id", "last", "only_new")
     TEAM_FIELD_NUMBER: _ClassVar[int]
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     LAST_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     team: str
     memories: _containers.RepeatedCompositeFieldContainer[_memory_pb2.Memory]
     request_id: str
     last: bool
-    def __init__(self, team: _Optional[str] = ..., memories: _Optional[_Iterable[_Union[_memory_pb2.Memory, _Mapping]]] = ..., request_id: _Optional[str] = ..., last: _Optional[bool] = ...) -> None: ...
+    only_new: bool
+    def __init__(self, team: _Optional[str] = ..., memories: _Optional[_Iterable[_Union[_memory_pb2.Memory, _Mapping]]] = ..., request_id: _Optional[str] = ..., last: _Optional[bool] = ..., only_new: _Optional[bool] = ...) -> None: ...
 
 class LoadResponse(_message.Message):
-    __slots__ = ("count",)
+    __slots__ = ("count", "differing")
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    DIFFERING_FIELD_NUMBER: _ClassVar[int]
     count: int
-    def __init__(self, count: _Optional[int] = ...) -> None: ...
+    differing: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, count: _Optional[int] = ..., differing: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class GetRequest(_message.Message):
     __slots__ = ("team", "id", "user")

@@ -22,6 +22,7 @@ from recalld.client.records import (
     Written,
 )
 from recalld.client.results import (
+    Loaded,
     Receipt,
 )
 from recalld.model.errors import InvalidArgumentError
@@ -61,13 +62,13 @@ def remember(
     return write("Remember", **locals())
 
 
+FIELDS = tuple(inspect.signature(remember).parameters)[1:-1]  # Those that a writer can set.
+
+
 def write(
     method: str, team: str, vector: ArrayLike | None, if_version: int | None, **fields: Any
 ) -> Call[Written]:
-    given = {name: value for name, value in fields.items() if value is not None}
-    for name in given.keys() & messages.CONVERSIONS.keys():
-        given[name] = messages.CONVERSIONS[name](name, given[name])
-    memory = build(pb.Memory, **given | messages.vector_fields(vector))
+    memory = messages.memory(vector, **fields)
     request = build(
         pb.RememberRequest, team=team, memory=memory, if_version=if_version, request_id=request_id()
     )
@@ -79,11 +80,22 @@ def load(team: str, /, table: Any) -> Call[int]:
 
     Anything that `pyarrow.table` takes will do. A bad row fails the load before it writes.
     """
+    return Call("Load", _stream(table, FIELDS, team=team), _count)
+
+
+def load_new(team: str, /, table: Any) -> Call[Loaded]:
+    """As `load`, but leave out each row whose id or key the team has. Each row needs an id.
+
+    A row with a `version` of n is written unless its id has had n versions.
+    """
+    stream = _stream(table, (*FIELDS, "version"), team=team, only_new=True)
+    return Call("Load", stream, partial(read, Loaded))
+
+
+def _stream(table: Any, columns: Sequence[str], **first: Any) -> Any:
     from recalld.client.tables import LoadStream  # Arrow takes a tenth of a second to import.
 
-    first = build(pb.LoadRequest, team=team, request_id=request_id())
-    columns = list(inspect.signature(remember).parameters)[1:-1]
-    return Call("Load", LoadStream(first, table, columns), _count)
+    return LoadStream(build(pb.LoadRequest, request_id=request_id(), **first), table, columns)
 
 
 def get(team: str, /, id: str, *, user: str | None = None) -> Call[Memory | None]:
