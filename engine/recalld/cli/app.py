@@ -21,6 +21,7 @@ from recalld.cli import (
 )
 from recalld.cli.demo import demo
 from recalld.cli.health import health
+from recalld.cli.imports import import_file
 from recalld.cli.once import once
 from recalld.cli.output import note
 from recalld.cli.serve import serve
@@ -69,7 +70,7 @@ _SECTIONS: dict[str, dict[str, Any]] = {
         "restore": backups.restore,
         "erasures": backups.erasures,
         "export": backups.export,
-        "import": backups.import_file,
+        "import": import_file,
         "doctor": backups.doctor,
     },
     "The store": {

@@ -67,14 +67,6 @@ def export(file: Export, store: TeamInStore, as_json: AsJson = False) -> None:
 
 
 @with_option_groups
-def import_file(file: Export, store: TeamInStore, as_json: AsJson = False) -> None:
-    """Take an exported file into a team."""
-    with store.open_team(create=True) as team:
-        total = team.import_file(file)
-    print_result(total, [f"Imported {counted(total, 'new memory', 'new memories')}."], as_json)
-
-
-@with_option_groups
 def doctor(
     *,
     team: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every team.")] = None,

@@ -1,7 +1,6 @@
 """Durations, times, JSON and text, in the forms that people type."""
 
 import json
-import re
 import sys
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,9 +9,8 @@ import typer
 
 from recalld.model import limits
 from recalld.model.documents import parse_object
+from recalld.model.durations import UNITS, parse_duration
 from recalld.model.errors import InvalidArgumentError
-
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def name_option(help: str) -> Any:
@@ -54,18 +52,16 @@ def typed_time(moment: datetime) -> str:
 
 def typed_duration(length: timedelta) -> str:
     for unit in "dhm":
-        if length >= (one := timedelta(**{_UNITS[unit]: 1})):
+        if length >= (one := UNITS[unit]):
             return f"{round(length / one, 1):.10g}{unit}"
     return f"{round(length.total_seconds(), 1):g}s"
 
 
 def _duration(typed: str) -> timedelta:
-    if typed == "0":
-        return timedelta(0)
-    # Nine digits of weeks would overflow a timedelta.
-    if match := re.fullmatch(r"(\d{1,8}(?:\.\d+)?)([smhdw])", typed):
-        return timedelta(**{_UNITS[match[2]]: float(match[1])})
-    raise typer.BadParameter(f"{typed!r} is not a duration such as 90s, 15m, 12h, 7d or 2w.")
+    try:
+        return parse_duration(typed)
+    except InvalidArgumentError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def _size(typed: str) -> int:

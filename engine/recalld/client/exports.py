@@ -39,6 +39,7 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(_TIMES, pa.timestamp("us", "UTC"))
     | {"vector": pa.list_(pa.float32()), "rest": pa.string(), "lineage": pa.string()}
 )
+_MARKS = ({"type", "version", "rest"}, {"type", "current", "recorded_at"})  # A team, a memory.
 _PAGE_ROWS = 256
 _GROUP_ROWS = 8192
 
@@ -63,6 +64,20 @@ def last_row(memories: int) -> Row:
 
 def writer_for(path: Path) -> Callable[[Path], AbstractContextManager[Write]]:
     return _parquet_writer if _is_parquet(path) else _lines_writer
+
+
+def is_export(path: Path) -> bool:
+    """By its first row's columns, so that a damaged export is not taken for another table."""
+    try:
+        if _is_parquet(path):
+            names = pq.read_schema(path).names
+        else:
+            with path.open(encoding="utf-8-sig") as file:
+                lines = iter(lambda: file.readline(limits.MESSAGE_BYTES), "")
+                names = next(filter(None, map(_parsed, lines)), {})
+    except _BAD:
+        return False
+    return any(marks <= set(names) for marks in _MARKS)
 
 
 def pages_in(path: Path) -> Iterator[pb.TeamPage]:

@@ -102,7 +102,7 @@ def _documents(values: list[Any]) -> Iterator[str | None]:
     encoded: dict[str, str | None] = {}
     for value in values:
         if not isinstance(value, str) and (form := repr(value)) not in encoded:
-            encoded[form] = messages.document("metadata", _present(value))
+            encoded[form] = messages.document("metadata", without_nulls(value))
         yield value if isinstance(value, str) else encoded[form]
 
 
@@ -117,8 +117,8 @@ def _is_matrix(column: Any) -> bool:
     return len(column.value_lengths().unique()) == 1 and len(column.flatten()) > 0
 
 
-def _present(value: Any) -> Any:
+def without_nulls(value: Any) -> Any:
     """Arrow gives every row of a struct column every key, with nulls where the row had none."""
     if isinstance(value, dict):
-        return {key: _present(item) for key, item in value.items() if item is not None}
-    return [_present(item) for item in value] if isinstance(value, list) else value
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
