@@ -69,6 +69,19 @@ def test_an_import_that_was_stopped_is_finished_by_the_next(read, team, monkeypa
     assert versions(team) == [("a", 1), ("new", 2), ("a", 1)]
 
 
+def test_every_field_reaches_the_store(read, team):
+    full = {"text": "a", "ttl": "7d", "verify": {"every": "1d"}, "relations": {"after": "x"}}
+    read("t.json", rows(full | {"entities": ["e"], "n": 1}, {"text": "b", "n": 1.5}), into=team)
+    a, b = team.list()
+    assert (a.ttl.days, a.verify.every.days, a.relations) == (7, 1, {"after": ["x"]})
+    assert (a.entities, repr(a.metadata), b.metadata, b.ttl) == (
+        ["e"],
+        "{'n': 1}",
+        {"n": 1.5},
+        None,
+    )
+
+
 def test_a_bad_last_row_imports_nothing(refusal, team):
     assert "Nothing was imported" in refusal("t.json", rows("a", {"kind": "x"}), into=team)
     assert team.count() == 0

@@ -67,7 +67,7 @@ def test_a_mem0_export_keeps_its_users_authors_and_times(read):
         ("t.jsonl", '{"text": "a", "n": "\\ud800"}', "line 1: metadata cannot be"),
         ("t.jsonl", '{"text": "a", "n": Infinity}', "line 1: metadata is not valid"),
         ("t.jsonl", '{"text": "a", "n": 1, "metadata": {"n": 2}}', "two values"),
-        ("t.jsonl", '{"text": ["a"]}', 'text: ["a"] is not text'),
+        ("t.jsonl", '{"text": ["a"]}', "text: ['a'] is not text"),
         ("t.jsonl", "[" * 100_000, "nested more than"),
         ("t.json", "[" * 100_000, "nested more than"),
         ("t.json", '[\n{"text": "a"},\n{\n"text": null, "n": 1\n}]', "line 3: the memory is empty"),

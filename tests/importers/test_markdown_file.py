@@ -68,7 +68,7 @@ def test_front_matter_describes_every_memory(read):
 
 
 def test_a_journal_is_dated_by_its_name(read):
-    assert read("2024-05-06.md", "- Ran").column("observed_at")[0].day == 6
+    assert read("2024-05-06.md", "# Race on 2030-01-09\n- Ran").column("observed_at")[0].day == 6
 
 
 def test_a_note_saved_on_windows_gives_the_same_memories(read):

@@ -32,5 +32,11 @@ def test_defaults_never_replace_what_a_row_says(read):
     assert (found.column("user"), found.column("agent")) == (["bob", "ada"], ["ci", "me"])
 
 
+def test_users_who_are_spelled_alike_are_kept_apart_and_named(read):
+    found = read("t.csv", "text,user\na,ada\nb,ADA\nc,ada\nd,ada.\n")
+    assert found.column("user") == ["ada", "ADA", "ada", "ada."]
+    assert found.noted("spelled nearly") == ["line 3", "line 5"]
+
+
 def test_an_empty_user_option_is_refused(refusal):
     assert "--user is empty" in refusal("t.json", [TEA], user="")

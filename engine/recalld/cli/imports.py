@@ -76,7 +76,7 @@ def import_file(
             total = sum(len(page.memories) for page in exports.pages_in(file))
             print_result(total, [f"It holds {counted(total, 'memory', 'memories')}."], as_json)
             return
-        with store.open_team(create=True) as team, progress_bar("Importing", lambda: None):
+        with store.open_team(create=True) as team:
             total = team.import_file(file)
         print_result(total, [_imported(total)], as_json)
         return

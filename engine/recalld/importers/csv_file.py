@@ -56,7 +56,7 @@ def read(source: Source, columns: Columns) -> Found:
 
 
 def _find_header(head: list[str], columns: Columns) -> _Header:
-    """The first of the lines that name the most fields, by the separator that parts it most."""
+    """The first line that names the text, unless a wider one names more, as under a title."""
     readings = [
         _Header(
             number, mark, _names(next(csv.reader([line], delimiter=mark, skipinitialspace=True)))
@@ -71,7 +71,10 @@ def _find_header(head: list[str], columns: Columns) -> _Header:
     widest = max(readings, key=lambda reading: len(reading.names))
     if not (fit := [reading for reading in readings if columns.has_content(reading.names)]):
         raise _no_header(readings, widest.separator)
-    header = max(fit, key=lambda reading: (fields(reading), -reading.line, len(reading.names)))
+    header = fit[0]
+    for reading in fit:
+        if fields(reading) > fields(header) and len(reading.names) > len(header.names):
+            header = reading
     above = (r for r in readings if r.line < header.line and r.separator == header.separator)
     if fields(header) == 1 and any(len(r.names) >= len(header.names) > 1 for r in above):
         raise _no_header(readings, header.separator)  # It is a row with a cell such as "note".

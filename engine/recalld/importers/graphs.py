@@ -3,6 +3,7 @@
 from typing import Any
 
 from recalld.importers.records import Found, Private, Record
+from recalld.importers.values import converted
 from recalld.model.change import fingerprint
 
 _ENTITY = ("name", "entityType", "observations")
@@ -21,7 +22,7 @@ def expand(record: Record) -> Found:
 
     def memory(text: str, entities: list[Any], **details: Any) -> Record:
         # By the text alone, since a graph's other values change as its entities grow.
-        own = {"id": fingerprint(text).hex(), "text": text, "entities": entities}
+        own = {"id": fingerprint(converted("text", text)).hex(), "text": text, "entities": entities}
         return Record(record.place, rest | own | details)
 
     if shape == _ENTITY:

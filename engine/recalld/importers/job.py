@@ -1,6 +1,5 @@
 """One import: read and check the whole file, then load it in batches."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -61,11 +60,7 @@ class Job:
             raise UnavailableError(f"TMPDIR cannot hold a copy of the file: {error}.") from None
 
     def preview(self) -> Iterator[Fields]:
-        for row in self._spool:
-            fields = {"id": None} | row.fields
-            if "metadata" in fields:
-                fields["metadata"] = json.loads(row.fields["metadata"])
-            yield fields
+        return ({"id": row.fields["id"]} | row.fields for row in self._spool)
 
     def load(self, team: Team) -> None:
         for rows in self._batches():

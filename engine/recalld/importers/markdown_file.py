@@ -16,7 +16,7 @@ from recalld.model.errors import InvalidArgumentError
 
 _FILE_BYTES = 8 << 20  # A note is parsed whole.
 _FRONT_MATTER = re.compile(r"---\n(?!\n)(.*?\n)(?:---|\.\.\.)\n", re.DOTALL)
-_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d\b")
 _MARKER = re.compile(r"\s*([-+*]|\d+[.)])\s*")
 _NOT_FOR_EACH = ("id", "key", "text")  # In front matter, these are the note's.
 _ATTACHED = ("fence", "code_block", "definition")  # These mean little without what precedes them.
@@ -40,8 +40,9 @@ def read(source: Source, columns: Columns) -> Found:
         values = front | {"text": text, "note_name": name, "heading": heading}
         # As in a journal: the nearest heading's day, else the front matter's, else the name's.
         is_dated = "observed_at" in columns.fields_of(tuple(front))
-        if days := _DAY.findall(heading if is_dated else f"{name} {heading}"):
-            values["observed_at"] = days[-1]
+        for title in block.headings if is_dated else [name, *block.headings]:
+            if day := _DAY.match(title):
+                values["observed_at"] = day[0]
         yield Record(f"line {block.line}", values, decimal_marks=".")
 
 

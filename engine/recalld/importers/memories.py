@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
+
 from recalld.client import messages
 from recalld.importers import values
 from recalld.importers.columns import Columns, no_content, squashed
@@ -13,11 +15,10 @@ from recalld.importers.records import Record, is_blank
 from recalld.importers.report import Report
 from recalld.importers.times import Times
 from recalld.model.change import digest
-from recalld.model.documents import too_deep
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import complete
 
-Fields = dict[str, Any]  # As `remember` takes them, but with the metadata as JSON text.
+Fields = dict[str, Any]  # As `remember` takes them.
 
 _COLUMNS_REPORTED = 50
 # Other products use these names too, with values of their own.
@@ -44,15 +45,15 @@ class Memories:
         }
         if metadata := self._metadata(record, fields.pop("metadata", {}), {*column_of.values()}):
             fields["metadata"] = metadata
-        content = _hash(fields)
+        said = dict(fields)
         self._owners.settle(record, fields, column_of.get("user"))
         if self._options.agent:
             fields.setdefault("agent", self._options.agent)
-        _check(fields, metadata)
+        _check(fields)
         self._check_vector(record.place, len(fields.get("vector", ())))
         if "observed_at" not in fields:
             self._report.note(record.place, "Dated now, with no time in the file")
-        return fields, content
+        return fields, _hash(said)
 
     def _field(self, field: str, column: str, record: Record) -> Any:
         if is_blank(value := record.values[column]):
@@ -89,7 +90,7 @@ class Memories:
                         f'{record.place}, "{name}"',
                         "Kept as text, since a number would change or guess at its spelling",
                     )
-            if name in given and _json(given[name]) != _json(value):
+            if name in given and repr(given[name]) != repr(value):
                 raise InvalidArgumentError(
                     f'"{name}" is both a column and a key of the metadata, with two values. '
                     f'--drop "{name}" keeps the key.'
@@ -110,14 +111,9 @@ class Memories:
             )
 
 
-def _check(fields: Fields, metadata: Fields) -> None:
-    """This also turns the metadata into text."""
-    message = messages.memory(**fields | {"metadata": None})
-    if metadata:
-        fields["metadata"] = _json(metadata)
-        message.MergeFrom(messages.build(type(message), metadata=fields["metadata"]))
+def _check(fields: Fields) -> None:
     try:
-        complete([message])
+        complete([messages.memory(**fields)])
     except InvalidArgumentError as error:
         raise InvalidArgumentError(f"{error}{_way_out(str(error).split()[0])}") from None
 
@@ -126,25 +122,8 @@ def _way_out(field: str) -> str:
     return f" --map {field}= keeps the column as metadata." if field in _OFTEN_OTHERWISE else ""
 
 
-def _json(value: Any, sort_keys: bool = False) -> str:
-    try:
-        return json.dumps(
-            value,
-            ensure_ascii=False,
-            allow_nan=False,
-            separators=(",", ":"),
-            sort_keys=sort_keys,
-            default=values.as_json,
-        )
-    except RecursionError:
-        raise too_deep("metadata") from None
-    except (TypeError, ValueError) as error:
-        raise InvalidArgumentError(f"metadata is not valid JSON: {error}.") from None
-
-
-def _hash(fields: Fields) -> str:
+def _hash(said: Fields) -> str:
     """Stored ids are made of this, so a change to it has files imported a second time."""
-    said = dict(fields)
     vector = said.pop("vector", None)
     # Saving a file again with another program changes spaces, and writes 12 as 12.0.
     if "text" in said:
@@ -153,6 +132,10 @@ def _hash(fields: Fields) -> str:
         name: int(value) if isinstance(value, float) and value.is_integer() else value
         for name, value in said.get("metadata", {}).items()
     }
-    content = _json(said, sort_keys=True).encode(errors="surrogatepass")
+    content = json.dumps(said, sort_keys=True, default=_spelled).encode()
     # A text is the same memory whatever has embedded it.
     return digest(content if "text" in said or vector is None else content + vector.tobytes()).hex()
+
+
+def _spelled(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else str(value)

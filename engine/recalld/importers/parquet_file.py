@@ -1,6 +1,9 @@
 """Parquet, a few rows at a time."""
 
+from datetime import date, time, timedelta
+from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -41,11 +44,25 @@ def read(source: Source, columns: Columns) -> Found:
 
 
 def _values(column: Any) -> Any:
+    """As a JSON file would have them."""
     kind = column.type
+    if pa.types.is_nested(kind) and pa.types.is_floating(getattr(kind, "value_type", kind)):
+        return column.to_numpy(zero_copy_only=False)  # Vectors need no step through Python.
     if pa.types.is_timestamp(kind):  # Python has no nanoseconds.
         column = column.cast(pa.timestamp("us", kind.tz), safe=False)
-    elif pa.types.is_nested(kind):
-        if pa.types.is_floating(getattr(kind, "value_type", kind)):
-            return column.to_numpy(zero_copy_only=False)  # Vectors need no step through Python.
-        return map(without_nulls, column.to_pylist(maps_as_pydicts="lossy"))
-    return column.to_pylist()
+    return (_plain(without_nulls(value)) for value in column.to_pylist(maps_as_pydicts="lossy"))
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case dict():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case list():
+            return list(map(_plain, value))
+        case date() | time():
+            return value.isoformat()
+        case timedelta():
+            return value.total_seconds()
+        case Decimal() | UUID():
+            return str(value)
+    return value

@@ -2,6 +2,7 @@
 
 import pickle
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _SCHEMA = """
     CREATE TABLE rows (name BLOB, seen REAL, place TEXT);
     CREATE TABLE fields (pickled BLOB);  -- Apart, so that sorting the rows does not read these.
     CREATE TABLE contents (name BLOB PRIMARY KEY, count INTEGER) WITHOUT ROWID;
+    CREATE TABLE users (letters TEXT PRIMARY KEY, user TEXT) WITHOUT ROWID;
     CREATE TABLE keys (slot BLOB PRIMARY KEY, id TEXT, place TEXT) WITHOUT ROWID;
 """
 # Rows keep the file's order, but those of one memory go together, as its versions from the oldest.
@@ -41,6 +43,8 @@ class Spool:
 
     def add(self, place: str, fields: Fields, content: str) -> None:
         user = fields.get("user", "")
+        if user and self._first_spelling(user) != user:
+            self._report.note(place, "Kept apart, though the user is spelled nearly as another")
         if "key" in fields:
             fields["id"] = self._id_of_key(place, user, fields)
         elif "id" not in fields:
@@ -59,6 +63,14 @@ class Spool:
 
     def close(self) -> None:
         self._db.close()
+
+    def _first_spelling(self, user: str) -> str:
+        letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", user).casefold()))
+        self._db.execute("INSERT OR IGNORE INTO users VALUES (?, ?)", (letters, user))
+        (first,) = self._db.execute(
+            "SELECT user FROM users WHERE letters = ?", [letters]
+        ).fetchone()
+        return str(first)
 
     def _id_of_content(self, place: str, user: str, content: str) -> str:
         (count,) = self._db.execute(

@@ -38,8 +38,6 @@ class Times:
 
     def read(self, value: Any) -> datetime:
         """With no zone, if the value has none."""
-        if isinstance(value, date):
-            return value if isinstance(value, datetime) else datetime.combine(value, time())
         text = " ".join(str(value).split())
         if _NUMBER.fullmatch(text):
             for per_second in (1, 1e3, 1e6, 1e9):

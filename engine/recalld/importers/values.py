@@ -1,16 +1,13 @@
 """A file's values, as the types that a memory's fields have."""
 
-import json
 import re
+import reprlib
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date, time, timedelta
-from decimal import Decimal
+from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
-import numpy as np
 import orjson
 
 from recalld.client import messages
@@ -29,9 +26,7 @@ _NUMERIC = re.compile(r"[+-]?(?!0\d)\d+(([.,' \u00a0\u202f]\d{3})*([.,]\d+)?)([e
 
 
 def _is_not(value: Any, what: str) -> InvalidArgumentError:
-    return InvalidArgumentError(
-        f"{json.dumps(value, default=str, ensure_ascii=False):.80} is not {what}."
-    )
+    return InvalidArgumentError(f"{reprlib.repr(value)} is not {what}.")
 
 
 def _text(value: Any) -> str:
@@ -39,7 +34,7 @@ def _text(value: Any) -> str:
         if abs(value) >= 1 << 53:
             raise _is_not(value, "exact: it has lost digits")
         value = int(value)
-    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal | UUID):
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise _is_not(value, "text")
     return unicodedata.normalize("NFC", str(value).strip())
 
@@ -89,8 +84,6 @@ def _object(value: Any) -> dict[str, Any]:
 
 
 def _duration(value: Any) -> timedelta:
-    if isinstance(value, timedelta):
-        return value
     spelled = _text(value)
     return parse_duration(f"{spelled}s" if _NUMBER.fullmatch(spelled) else spelled)
 
@@ -148,16 +141,3 @@ def typed(cell: str, decimal_marks: str) -> Any:
 
 def looks_numeric(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 40 and bool(_NUMERIC.fullmatch(value))
-
-
-def as_json(value: Any) -> Any:
-    """For the types that Parquet has, and JSON lacks."""
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    if isinstance(value, Decimal | UUID):
-        return str(value)
-    raise TypeError(f"JSON has no {type(value).__name__}. --drop leaves a column out")
