@@ -22,6 +22,7 @@ from recalld.cli import (
 )
 from recalld.cli.demo import demo
 from recalld.cli.health import health
+from recalld.cli.imports import import_file
 from recalld.cli.mcp import mcp
 from recalld.cli.once import once
 from recalld.cli.output import note
@@ -72,7 +73,7 @@ _SECTIONS: dict[str, dict[str, Any]] = {
         "restore": backups.restore,
         "erasures": backups.erasures,
         "export": backups.export,
-        "import": backups.import_file,
+        "import": import_file,
         "doctor": backups.doctor,
     },
     "The store": {

@@ -52,7 +52,7 @@ def typed_time(moment: datetime) -> str:
 
 def typed_duration(length: timedelta) -> str:
     for unit in "dhm":
-        if length >= (one := timedelta(**{UNITS[unit]: 1})):
+        if length >= (one := UNITS[unit]):
             return f"{round(length / one, 1):.10g}{unit}"
     return f"{round(length.total_seconds(), 1):g}s"
 
