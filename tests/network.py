@@ -30,7 +30,7 @@ class Server:
 
     def start(self):
         with ExitStack() as stack:
-            self.service = Service(self._folder, open_embedder(), clock_from(Clock()))
+            self.service = Service.of_store(self._folder, open_embedder(), clock_from(Clock()))
             stack.callback(self.service.node.close)
             self.address = stack.enter_context(serving(self.service, "127.0.0.1:0"))
             self.stop = stack.pop_all().close

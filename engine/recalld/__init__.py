@@ -1,7 +1,7 @@
 """A self-hosted memory engine for AI agents."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from recalld import aio
 from recalld.client.attempts import Route
 from recalld.client.blocking import Client, Team
 from recalld.client.grpc_blocking import GrpcTransport
+from recalld.client.itinerary import plan_routes
+from recalld.client.many_nodes import ClusterTransport
 from recalld.client.operating import Act, ApiKey, CallStats, NewKey, Status
 from recalld.client.packs import BootPack, ContextPack, Failure, Omission
 from recalld.client.records import (
@@ -58,6 +60,7 @@ from recalld.model.errors import (
     CorruptionError,
     DeadlineExceededError,
     InvalidArgumentError,
+    MovedError,
     OverloadedError,
     RecalldError,
     UnauthenticatedError,
@@ -99,6 +102,7 @@ __all__ = [
     "Memory",
     "Move",
     "Moved",
+    "MovedError",
     "NewKey",
     "Omission",
     "OverloadedError",
@@ -133,7 +137,7 @@ __all__ = [
 
 
 def connect(
-    address: str = DEFAULT_ADDRESS,
+    address: str | Sequence[str] = DEFAULT_ADDRESS,
     *,
     timeout: float | None = 30.0,
     api_key: str | None = None,
@@ -142,9 +146,11 @@ def connect(
 ) -> Client:
     """A client of `recalld serve`. `timeout` is in seconds for each call, its retries included.
 
+    Given a list of a cluster's nodes, it learns the others and calls whichever suits.
     Without `tls`, an `api_key` is sent to another machine only if `insecure` is set.
     """
-    return Client(GrpcTransport(Route(address, timeout, api_key, tls, insecure)))
+    way = plan_routes(address, timeout, api_key, tls, insecure)
+    return Client(GrpcTransport(way) if isinstance(way, Route) else ClusterTransport(way))
 
 
 def open(
@@ -167,7 +173,7 @@ def open(
 
     embedder = open_embedder(model, url=embed_url, api_key=embed_api_key)
     chat = open_chat(llm_model, llm_url, llm_api_key)
-    service = Service(Path(path), embedder, clock_from(clock), budgets)
+    service = Service.of_store(Path(path), embedder, clock_from(clock), budgets)
     service.node.chat = chat
     return Client(EmbeddedTransport(service))
 

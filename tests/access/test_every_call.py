@@ -21,7 +21,7 @@ FILTERED = {"ListTeams", "GetHealth"}
 TRACES = {"GetTrace", "ListTraces"}
 # Stated apart from the table that they check. Every other call needs an admin.
 READS = {"Recall", "RecallBatch", "WhyNot", "Context", "GatherContext", "Prewarm", "Get", "List"}
-READS |= {"Count", "History", "Why", "ListRulings", "ListSessions", "GetStats"}
+READS |= {"Count", "History", "Why", "ListRulings", "ListSessions", "GetStats", "GetCluster"}
 READS |= {"GetLifecycle", "GetUsage", "GetTeamHealth", "GetStatus", *TRACES, *FILTERED}
 WRITES = {"Remember", "Correct", "Load", "Once", "Forget", "Retract", "Verify", "Rule"}
 WRITES |= {"OpenSession", "CloseSession", "Prolong", "Archive", "Feedback"}
@@ -69,7 +69,7 @@ def web(locked):
 def allows(locked, web, monkeypatch):
     """Whether a key with these rights gets a request through to its call. HTTP must agree."""
 
-    def run(service, grant, name, request, deadline):
+    def run(service, caller, grant, name, request, deadline):
         if not wire.METHODS[name].is_unary:
             list(request)
         return wire.METHODS[name].response()

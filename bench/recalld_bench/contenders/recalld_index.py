@@ -43,7 +43,7 @@ def open_index(rows: Rows) -> Iterator[Contender]:
 @contextmanager
 def loaded_view(rows: Rows) -> Iterator[View]:
     with scratch_folder() as folder:
-        service = Service(Path(folder), open_embedder(), system_clock)
+        service = Service.of_store(Path(folder), open_embedder(), system_clock)
         with recalld.Client(EmbeddedTransport(service)) as db:
             load_and_index(db.team(TEAM), arrow_table(rows))
             yield service.node.team(TEAM).index.view

@@ -84,7 +84,7 @@ def main() -> None:
     from recalld.storage.database import Database
 
     scratch, laps, url = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
-    transport = EmbeddedTransport(Service(scratch / "data", open_embedder(), system_clock))
+    transport = EmbeddedTransport(Service.of_store(scratch / "data", open_embedder(), system_clock))
     nowhere = os.open(os.devnull, os.O_WRONLY)
 
     def work(phase: str, number: int = 0) -> None:

@@ -28,14 +28,7 @@ class Journal:
         set_micros(act.at, self._clock())
         announce(act)
         try:
-            with self._lock:
-                last, batch = self._last() + 1, self._database.batch()
-                batch.put("default", _PREFIX + number(last), act.SerializeToString())
-                batch.put("default", _LAST, number(last))
-                if last > KEPT:
-                    batch.delete("default", _PREFIX + number(last - KEPT))
-                self._database.write(batch)
-            self._database.sync()
+            self._store(act.SerializeToString())
         except RecalldError as error:
             log.error("%s is missing from the stored audit log: %s", act.call, error)
 
@@ -43,6 +36,16 @@ class Journal:
         last = self._last()
         keys = [_PREFIX + number(each + 1) for each in range(max(last - count, 0), last)]
         return [Act.FromString(value) for value in self._database.get("default", keys) if value]
+
+    def _store(self, act: bytes) -> None:
+        with self._lock:
+            last, batch = self._last() + 1, self._database.batch()
+            batch.put("default", _PREFIX + number(last), act)
+            batch.put("default", _LAST, number(last))
+            if last > KEPT:
+                batch.delete("default", _PREFIX + number(last - KEPT))
+            self._database.write(batch)
+        self._database.sync()
 
     def _last(self) -> int:
         return int.from_bytes(self._database.get("default", [_LAST])[0] or b"")

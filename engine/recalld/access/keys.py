@@ -9,6 +9,7 @@ from typing import NamedTuple
 from recalld.model import limits
 from recalld.model.clock import Clock, micros, set_micros
 from recalld.model.errors import ConflictError, InvalidArgumentError, UnauthenticatedError
+from recalld.model.trips import Trip
 from recalld.storage.database import Database
 from recalld.v1.recalld_pb2 import ApiKey, CreateKeyResponse
 from recalld.v1.storage_pb2 import StoredKey
@@ -25,6 +26,7 @@ class Caller(NamedTuple):
 
     peer: str
     digest: bytes  # Of the secret that it showed. Empty if none.
+    trip: Trip | None = None
 
     @classmethod
     def showing(cls, authorization: str, peer: str) -> "Caller":
@@ -56,6 +58,7 @@ class Grant:
 
 
 KEYLESS = Grant("", ADMIN, None, "")
+PEER = Grant("cluster", ADMIN, None, "")  # Another node, which has checked the real caller.
 
 
 class Keyring:
@@ -82,8 +85,11 @@ class Keyring:
         """The store has never had a key, so it takes any call."""
         return b"" in self._grants
 
+    def stored(self) -> list[StoredKey]:
+        return list(self._stored.copy().values())
+
     def listed(self) -> list[ApiKey]:
-        keys = (stored.key for stored in self._stored.copy().values())
+        keys = (stored.key for stored in self.stored())
         return sorted(keys, key=lambda key: micros(key.created_at))
 
     def count_live(self) -> int:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from recalld.cli.groups import with_option_groups
+from recalld.cli.membership import Membership
 from recalld.cli.settings import take_settings
 from recalld.cli.store import Embedding, Llm
 from recalld.cli.values import duration_option, size_option
@@ -105,6 +106,7 @@ def serve(
     embedding: Embedding,
     llm: Llm,
     caches: Caches,
+    membership: Membership,
     private: Annotated[bool, typer.Option(hidden=True)] = False,  # As `recalld mcp` starts it.
 ) -> None:
     """Serve a store over gRPC until SIGINT or SIGTERM.
@@ -132,8 +134,12 @@ def serve(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with ExitStack() as stack:
-        service = Service(data, embedder, system_clock, caches.budgets())
-        stack.callback(service.node.close)
+        if membership.cluster:
+            member = stack.enter_context(membership.service(data, embedder, caches.budgets(), tls))
+            service: Service = member
+        else:
+            service = Service.of_store(data, embedder, system_clock, caches.budgets())
+            stack.callback(service.node.close)
         service.node.chat = chat
         if first_key and not service.node.keys.listed():
             _show_first_key(service)
@@ -148,6 +154,8 @@ def serve(
             site = http and stack.enter_context(serving_http(service, http, tls))
             url = metrics and stack.enter_context(serving_metrics(service, metrics, tls))
         address = stack.enter_context(serving(service, listen, tls))
+        if membership.cluster:
+            membership.join(member, address)
         facts = {"address": address, "tls": tls is not None, "http": site, "metrics": url}
         log.info("serving", extra=facts | {"keys": service.node.keys.count_live()})
         print(READY + address, flush=True)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from contextlib import closing
 from functools import wraps
-from typing import Any, Concatenate, Self
+from typing import Any, Concatenate, Protocol, Self
 
 from recalld.client.blocking import Arguments, Result
 from recalld.client.calls import (
@@ -21,10 +21,15 @@ from recalld.client.calls import (
     transfers,
     upkeep,
 )
-from recalld.client.grpc_async import AsyncGrpcTransport
 from recalld.client.records import Memory
 from recalld.client.reports import Backup, Diagnosis
 from recalld.client.results import Health
+
+
+class Transport(Protocol):
+    async def send(self, method: str, request: Any) -> Any: ...
+
+    async def close(self) -> None: ...
 
 
 def _method(
@@ -90,7 +95,7 @@ def _scripted(
     return method
 
 
-async def _play(script: Script[Result], transport: AsyncGrpcTransport) -> Result:
+async def _play(script: Script[Result], transport: Transport) -> Result:
     with closing(script):
         try:
             call = next(script)
@@ -172,7 +177,7 @@ class Team:
 class Client:
     """A store, from `recalld.aio.connect`. Safe to share between tasks and event loops."""
 
-    def __init__(self, transport: AsyncGrpcTransport) -> None:
+    def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
     def team(self, name: str) -> Team:

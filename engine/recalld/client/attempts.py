@@ -13,10 +13,12 @@ from recalld.model.clock import Deadline
 from recalld.model.errors import (
     DeadlineExceededError,
     InvalidArgumentError,
+    MovedError,
     OverloadedError,
     UnavailableError,
 )
 from recalld.model.tls import Tls
+from recalld.model.trips import UNREPEATABLE, Trip
 from recalld.v1.recalld_pb2 import Answer, Call
 
 CHANNEL_OPTIONS = [
@@ -25,6 +27,14 @@ CHANNEL_OPTIONS = [
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 500),
     ("grpc.use_local_subchannel_pool", 1),  # A new client does not inherit another's backoff.
+]
+# Where another node could take the call, one that hangs is given up within 3 seconds.
+_IMPATIENT = [
+    ("grpc.keepalive_time_ms", 1000),
+    ("grpc.keepalive_timeout_ms", 1500),
+    ("grpc.http2.ping_timeout_ms", 1500),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.min_reconnect_backoff_ms", 1000),  # This is how long connecting may take.
 ]
 STREAMS = 16  # For each client. Calls beyond that many at once go as unary calls.
 
@@ -42,10 +52,10 @@ _UNTIMED = frozenset(
         "Doctor",
         "Compact",
         "Archive",
+        "Place",
+        "Follow",
     }
 )  # They take as long as the data needs.
-# A second one could take what was written since, or leave a key that nobody knows of.
-UNREPEATABLE = frozenset({"DropTeam", "Split", "CreateKey"})
 _STREAM_REST = 30.0  # Seconds without streams, once a server has had no room for one.
 
 
@@ -59,6 +69,8 @@ class Route:
         api_key: str | None,
         tls: Tls | bool,
         insecure: bool,
+        *,
+        is_one_of_many: bool = False,
     ) -> None:
         if timeout is not None and not timeout > 0:
             raise InvalidArgumentError(f"timeout must be above 0 seconds, or None; not {timeout}.")
@@ -68,12 +80,13 @@ class Route:
         self._credentials = channel_credentials(tls)
         self.metadata = metadata_for(address, api_key, may_leave_machine=bool(tls) or insecure)
         self.closed = False
+        self._options = CHANNEL_OPTIONS + (_IMPATIENT if is_one_of_many else [])
 
     def open_channel(self, api: Any) -> Any:
         """`api` is grpc or grpc.aio."""
         if self._credentials:
-            return api.secure_channel(self.address, self._credentials, CHANNEL_OPTIONS)
-        return api.insecure_channel(self.address, CHANNEL_OPTIONS)
+            return api.secure_channel(self.address, self._credentials, self._options)
+        return api.insecure_channel(self.address, self._options)
 
     def check_open(self) -> None:
         if self.closed:
@@ -81,15 +94,18 @@ class Route:
 
 
 class Attempts:
-    """The first attempt may use a stream. The others are unary calls, with gRPC's own deadline."""
+    """The first attempt may use a stream. The others are unary calls, with gRPC's own deadline.
 
-    def __init__(self, route: Route, name: str, request: Any) -> None:
+    On a trip there are no pauses: whoever chose this node decides where and when to try next.
+    """
+
+    def __init__(self, route: Route, name: str, request: Any, trip: Trip | None = None) -> None:
         route.check_open()
         self.method = wire.METHODS[name]
-        self._route, self._name, self._request = route, name, request
+        self._route, self._name, self._request, self._trip = route, name, request, trip
         self._timeout = None if name in _UNTIMED else route.timeout
-        self.deadline = Deadline.after(self._timeout)
-        self._pauses = iter(() if name in UNREPEATABLE else _PAUSES)
+        self.deadline = trip.deadline if trip else Deadline.after(self._timeout)
+        self._pauses = iter(() if trip or name in UNREPEATABLE else _PAUSES)
         self._sheds = 0
         self._bad_input: Exception | None = None
         self._may_stream = name not in _UNTIMED and name not in UNREPEATABLE
@@ -108,6 +124,8 @@ class Attempts:
 
     def envelope(self) -> bytes:
         call = Call(method=self._name, request=_encode(self._request), timeout=self._timeout)
+        if trip := self._trip:
+            call.after, call.timeout = trip.after, trip.deadline.remaining() or 0.0
         return call.SerializeToString()
 
     def open(self, raw: bytes) -> Any:
@@ -115,6 +133,8 @@ class Attempts:
         answer = Answer.FromString(raw)
         if answer.code:
             raise wire.error_of(answer.code, answer.message)
+        if self._trip and answer.HasField("whereabouts"):
+            self._trip.whereabouts = answer.whereabouts
         return self.method.response.FromString(answer.response)
 
     def stream_failed(self, code: int | None) -> None:
@@ -122,6 +142,8 @@ class Attempts:
             self._route.streams_resume = time.monotonic() + _STREAM_REST
         if self.deadline.remaining() == 0.0:
             raise self._late()
+        if self._trip and code == grpc.StatusCode.UNAVAILABLE.value[0]:
+            raise MovedError(f"recalld at {self._route.address} cannot be reached.")
 
     def pause_after(self, failure: Any) -> float:
         """Seconds to wait after a gRPC error. Raises if there is to be no further attempt."""
@@ -130,18 +152,18 @@ class Attempts:
         error = wire.error_of(failure.code().value[0], failure.details() or failure.code().name)
         if isinstance(error, DeadlineExceededError):
             raise self._late() from None
-        if isinstance(error, OverloadedError):
-            return self.pause_when_shed(error)
+        if isinstance(error, OverloadedError | MovedError):
+            return self.pause_when_refused(error)
         answered = wire.ANSWERED in tuple(failure.trailing_metadata() or ())
         if answered or not isinstance(error, UnavailableError):
             raise error from None
-        pause, remaining = next(self._pauses, None), self.deadline.remaining()
-        if pause is None or self._route.closed or (remaining is not None and remaining <= pause):
-            raise UnavailableError(f"recalld at {self._route.address}: {error}") from None
-        return pause * uniform(0.8, 1.0)
+        kind = MovedError if self._trip else UnavailableError
+        return self._pause_or_raise(kind(f"recalld at {self._route.address}: {error}"))
 
-    def pause_when_shed(self, error: OverloadedError) -> float:
-        """A call that was shed never began, so any may be sent again."""
+    def pause_when_refused(self, error: OverloadedError | MovedError) -> float:
+        if self._trip or isinstance(error, MovedError):
+            return self._pause_or_raise(error)
+        # A call that was shed never began, so any may be sent again.
         if self._sheds == len(_SHED_PAUSES):
             raise error from None
         pause = _SHED_PAUSES[self._sheds] * uniform(0.5, 1.0)  # Or a crowd would return as one.
@@ -149,6 +171,12 @@ class Attempts:
             raise error from None
         self._sheds += 1
         return pause
+
+    def _pause_or_raise(self, error: UnavailableError) -> float:
+        pause, remaining = next(self._pauses, None), self.deadline.remaining()
+        if pause is None or self._route.closed or (remaining is not None and remaining <= pause):
+            raise error from None
+        return pause * uniform(0.8, 1.0)
 
     def _encode_each(self) -> Iterator[bytes]:
         # gRPC would log an error raised here, and report only that the call was cancelled. A stream

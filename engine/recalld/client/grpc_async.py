@@ -6,7 +6,8 @@ from typing import Any
 import grpc
 
 from recalld.client.attempts import STREAMS, Attempts, Route, stubs
-from recalld.model.errors import OverloadedError
+from recalld.model.errors import MovedError, OverloadedError
+from recalld.model.trips import Trip
 
 
 class _Connection:
@@ -41,8 +42,8 @@ class AsyncGrpcTransport:
         self._route = route
         self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
 
-    async def send(self, method: str, request: Any) -> Any:
-        attempts, connection = Attempts(self._route, method, request), self._connection()
+    async def send(self, method: str, request: Any, trip: Trip | None = None) -> Any:
+        attempts, connection = Attempts(self._route, method, request, trip), self._connection()
         while True:
             try:
                 if (
@@ -57,8 +58,8 @@ class AsyncGrpcTransport:
                 raise
             except grpc.aio.AioRpcError as error:
                 await asyncio.sleep(attempts.pause_after(error))
-            except OverloadedError as error:
-                await asyncio.sleep(attempts.pause_when_shed(error))
+            except (OverloadedError, MovedError) as error:
+                await asyncio.sleep(attempts.pause_when_refused(error))
 
     async def close(self) -> None:
         self._route.closed = True

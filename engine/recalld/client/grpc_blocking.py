@@ -10,7 +10,8 @@ import grpc
 
 from recalld.client.attempts import STREAMS, Attempts, Route, stubs
 from recalld.client.exchange import Exchange
-from recalld.model.errors import OverloadedError
+from recalld.model.errors import MovedError, OverloadedError
+from recalld.model.trips import Trip
 
 
 class GrpcTransport:
@@ -26,8 +27,8 @@ class GrpcTransport:
             threading.Thread(target=_enforce, args=watch, name="recalld-watch", daemon=True).start()
         self._release = weakref.finalize(self, _release, channel, self._free, closed)
 
-    def send(self, method: str, request: Any) -> Any:
-        attempts = Attempts(self._route, method, request)
+    def send(self, method: str, request: Any, trip: Trip | None = None) -> Any:
+        attempts = Attempts(self._route, method, request, trip)
         while True:
             try:
                 if attempts.take_stream() and (answer := self._ask(attempts)) is not None:
@@ -35,8 +36,8 @@ class GrpcTransport:
                 return self._stubs[method](attempts.body(), **attempts.options())
             except grpc.RpcError as error:
                 time.sleep(attempts.pause_after(error))
-            except OverloadedError as error:
-                time.sleep(attempts.pause_when_shed(error))
+            except (OverloadedError, MovedError) as error:
+                time.sleep(attempts.pause_when_refused(error))
             except ValueError:  # gRPC's word for a closed channel.
                 self._route.check_open()
                 raise
@@ -62,9 +63,9 @@ class GrpcTransport:
 
 def _enforce(streams: list[Exchange], timeout: float, closed: threading.Event) -> None:
     """gRPC has no deadline for one message of a stream, so a late stream is cancelled."""
-    pause = timeout
+    pause = longest = min(timeout, 1.0)  # A trip can start with little of its time left.
     while not closed.wait(pause):
-        pause = timeout  # No call that starts after this can be late sooner.
+        pause = longest
         for stream in streams:
             remaining = stream.deadline.remaining()
             if remaining == 0.0:

@@ -50,7 +50,7 @@ def write(folder: Path, language: str, columns: Columns, shard: tuple[int, int] 
             for array in arrays:
                 file.write(array.view(np.uint8).data)
                 file.write(bytes(-array.nbytes % _ALIGNMENT))
-        name = f"{_LAYOUT}-{language}-{shard[0]}-{shard[1]}-{_checksum(draft)}.npy"
+        name = f"{_LAYOUT}-{language}-{shard[0]}-{shard[1]}-{checksum(draft)}.npy"
         return draft.rename(folder / name)
     finally:
         draft.unlink(missing_ok=True)
@@ -71,12 +71,12 @@ def load(folder: Path, language: str) -> tuple[list[Segment], int]:
 
 def is_sound(path: Path) -> bool:
     try:
-        return path.stem.endswith(f"-{_checksum(path)}")
+        return path.stem.endswith(f"-{checksum(path)}")
     except FileNotFoundError:
         return False
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 

@@ -109,11 +109,7 @@ class Index:
 
     def save_tail(self) -> None:
         """Spare the next opening from indexing these rows again. It must be closed."""
-        for part in self.view.parts():
-            unsaved = [segment for segment in part.segments if not segment.path]
-            if sum(segment.live_rows for segment in unsaved) >= _WORTH_A_FILE:
-                tail = columns.concatenated(unsaved).columns
-                files.write(self._folder, self.view.analyzer.language, tail)
+        write_tail(self.view, self._folder)
 
     def delete(self) -> None:
         self.close()
@@ -179,6 +175,14 @@ class Index:
             self._show(self.view.state, [*latest.values(), *built])
         reused = {segment.path for segment in built}  # The same rows make the same file.
         _delete_files(source for source in sources if source.path not in reused)
+
+
+def write_tail(view: View, folder: Path) -> None:
+    """Files for the rows that have none."""
+    for part in view.parts():
+        unsaved = [segment for segment in part.segments if not segment.path]
+        if sum(segment.live_rows for segment in unsaved) >= _WORTH_A_FILE:
+            files.write(folder, view.analyzer.language, columns.concatenated(unsaved).columns)
 
 
 def _delete_files(segments: Iterable[Segment]) -> None:

@@ -54,7 +54,7 @@ def schedule(node: Node) -> None:
 
     def run_those_due() -> None:
         # After a jump, everything can look idle.
-        for state in [] if node.watched_clock.jumps_of_the_last_day() else node.stored():
+        for state in [] if node.watched_clock.jumps_of_the_last_day() else node.tended():
             if node.is_stopping or abs(node.clock() - passed.get(state.uid, 0)) < _EVERY:
                 continue
             if state.HasField("other") and not state.other.model:

@@ -25,6 +25,10 @@ class OverloadedError(UnavailableError):
     """The call was shed before it began, by a full queue or a team's rate. Send fewer."""
 
 
+class MovedError(UnavailableError):
+    """The team changed nodes, or the node is cut off from its cluster. Try again, at any node."""
+
+
 class AccessDeniedError(RecalldError):
     """The API key does not allow the call. Use one that does."""
 

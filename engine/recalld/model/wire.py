@@ -40,6 +40,7 @@ _STATUS_OF: dict[type[errors.RecalldError], StatusCode] = {
     errors.DeadlineExceededError: StatusCode.DEADLINE_EXCEEDED,
     errors.CorruptionError: StatusCode.DATA_LOSS,
     errors.OverloadedError: StatusCode.RESOURCE_EXHAUSTED,
+    errors.MovedError: StatusCode.ABORTED,
     errors.AccessDeniedError: StatusCode.PERMISSION_DENIED,
     errors.UnauthenticatedError: StatusCode.UNAUTHENTICATED,
 }

@@ -18,9 +18,10 @@ from recalld.embedding import Embedder
 from recalld.model import limits
 from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, WatchedClock
-from recalld.model.errors import ConflictError, RecalldError, UnavailableError
+from recalld.model.errors import ConflictError, MovedError, RecalldError, UnavailableError
 from recalld.node import reembedding
 from recalld.node.chore import Chore
+from recalld.node.log import LocalLog
 from recalld.node.residence import Residence
 from recalld.node.space import Space
 from recalld.node.standby import folder_of
@@ -38,7 +39,10 @@ _HOUSEKEEPING = 0.5  # Seconds.
 
 
 class Node:
-    def __init__(self, path: Path, embedder: Embedder, clock: Clock, budgets: Budgets) -> None:
+    def __init__(
+        self, path: Path, embedder: Embedder, clock: Clock, budgets: Budgets, cluster: str = ""
+    ) -> None:
+        """`cluster` is the id of the one whose cache the folder is."""
         self.clock = clock
         self.watched_clock = WatchedClock(clock)  # For writes. It would slow a recall.
         self.space = Space(embedder)
@@ -51,18 +55,18 @@ class Node:
         self._residence = Residence(budgets)
         with ExitStack() as stack:
             try:
-                self.folder = folder = DataFolder(path)
+                self.folder = folder = DataFolder(path, cluster)
             except OSError as error:
                 raise UnavailableError(f'cannot open the data folder "{path}": {error}') from error
             stack.callback(folder.release)
-            self._database = database = Database(folder.database, create=folder.is_new)
+            self.database = database = Database(folder.database, create=folder.is_new)
             stack.callback(database.close)
             if folder.is_new:
                 folder.mark_created()
             self.keys, self.journal = Keyring(database, clock), Journal(database, clock)
             l1, l2 = L1(budgets.l1), EmbeddingStore(folder.embeddings, budgets.l2_embeddings)
             stack.callback(l2.close)
-            self._home = Home(database, folder.segments, self.watched_clock, l1, l2, self._on_load)
+            self.home = Home(database, folder.segments, self.watched_clock, l1, l2, self._on_load)
             stack.callback(self._put_away)
             self.erasures = ErasureLedger(folder.erasures)
             self.snapshots = Snapshots(database, folder)
@@ -85,7 +89,11 @@ class Node:
         self._closers.callback(Chore(name, seconds, job).stop)
 
     def stored(self) -> list[TeamState]:
-        return list(stored_teams(self._database))
+        return list(stored_teams(self.database))
+
+    def tended(self) -> list[TeamState]:
+        """The teams whose background work is this node's."""
+        return self.stored()
 
     def known_teams(self) -> list[Team]:
         return list(self._teams.values())
@@ -93,15 +101,18 @@ class Node:
     def policy_of(self, name: str) -> Policy:
         """Without bringing the team into RAM."""
         limits.check_team(name)
-        return (stored_team(self._database, name) or TeamState()).policy
+        return (stored_team(self.database, name) or TeamState()).policy
+
+    def rate_of(self, name: str) -> int:
+        """The calls a second that this node allows the team. 0: any."""
+        return self.policy_of(name).max_rate
 
     def find(self, name: str) -> Team | None:
         """For reading: it keeps nothing in memory for a name that was never written."""
-        if team := self._teams.get(name):
-            team.used = time.monotonic()
+        if team := self._in_use(name):
             return team
         limits.check_team(name)
-        return self.team(name) if stored_team(self._database, name) else None
+        return self.team(name) if stored_team(self.database, name) else None
 
     def existing(self, name: str) -> Team:
         if (team := self.find(name)) is None or not team.exists:
@@ -113,41 +124,57 @@ class Node:
             limits.check_team(name)
             with self._teams_lock:
                 if name not in self._teams:
-                    self._teams[name] = Team(name, self._home)
+                    self._teams[name] = Team(name, self.home, LocalLog(self.database))
         team = self._teams[name]
         team.used = time.monotonic()
         return team
 
     def cache_sizes(self) -> dict[str, tuple[int, int]]:
         """Each cache's bytes and budget."""
-        l1, l2 = self._home.l1, self._home.l2
+        l1, l2 = self.home.l1, self.home.l2
         return {
             **dict.fromkeys(("l1_records", "l1_embeddings", "l1_candidates"), (l1.size, l1.budget)),
             "l1_index": (self._residence.ram_bytes, self._budgets.l1_index),
             "l2_embeddings": (l2.size, l2.budget),
             "l2_segments": (self._residence.disk_bytes, self._budgets.l2_segments),
-            "database": self._database.cache_size(),
+            "database": self.database.cache_size(),
         }
 
     def write_failure(self) -> str:
-        return self._database.refusal()
+        return self.database.refusal()
 
     def keep_house(self) -> None:
-        self._residence.sweep(self.team)
-        self._home.l2.save()
+        self._residence.sweep(self._give_back_disk)
+        self.home.l2.save()
         self.snapshots.end_abandoned()
         for team in list(self._teams.values()):
             team.traces.save()
-            team.usage.save_if_due()
+            with suppress(MovedError):  # They are kept for the next time.
+                team.usage.save_if_due()
             if team.has_changed():  # A single write does not wake the merger.
                 self.merger.attend_to(team)
-                if (view := team.loaded_view) and reembedding.is_filling(view.state):
-                    self.reembedder.attend_to(team)
+                if team.log.leads and (view := team.loaded_view):
+                    self.resume_work(view.state)
+
+    def resume_work(self, state: TeamState) -> None:
+        """Take up an erasure or a reembedding that is unfinished."""
+        if state.unpurged:
+            self.merger.attend_to(self.team(state.name))
+        if reembedding.is_filling(state):
+            self.reembedder.attend_to(self.team(state.name))
 
     def stop_merging(self) -> None:
         self.is_stopping = True
         for team in list(self._teams.values()):
             team.stop_merging()
+
+    def _in_use(self, name: str) -> Team | None:
+        if team := self._teams.get(name):
+            team.used = time.monotonic()
+        return team
+
+    def _give_back_disk(self, name: str) -> None:
+        self.team(name).delete_segments()
 
     def _on_load(self, team: Team) -> None:
         self._residence.arrived(team)
@@ -161,7 +188,7 @@ class Node:
                 team.unload()
 
     def _take_stock(self) -> None:
-        states = sorted(self.stored(), key=attrgetter("recorded"))
+        states = sorted(stored_teams(self.database), key=attrgetter("recorded"))
         segments = self.folder.segments
         folders = {state.name: folder_of(segments, state) for state in states}
         others = {folder_of(segments, s, other=True) for s in states if s.HasField("other")}
@@ -169,7 +196,4 @@ class Node:
             shutil.rmtree(path)  # A crash while a team or a space is dropped can leave them.
         self._residence.survey(folders.items())
         for state in states:
-            if state.unpurged:
-                self.merger.attend_to(self.team(state.name))
-            if reembedding.is_filling(state):
-                self.reembedder.attend_to(self.team(state.name))
+            self.resume_work(state)

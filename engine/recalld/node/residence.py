@@ -31,7 +31,7 @@ class Residence:
         """Learn what earlier runs left, given each team's folder, the longest unchanged first."""
         self._stored = {name: _size(path) for name, path in folders}
 
-    def sweep(self, team_named: Callable[[str], Team]) -> None:
+    def sweep(self, give_back_disk: Callable[[str], None]) -> None:
         teams = list(self._sizes)
         self.ram_bytes = sum(map(self._heap_bytes, teams))
         budget, now = self._budgets.l1_index, time.monotonic()
@@ -49,7 +49,7 @@ class Residence:
             if self.disk_bytes <= self._budgets.l2_segments:
                 break
             self.disk_bytes -= self._stored.pop(name, 0)
-            team_named(name).delete_segments()
+            give_back_disk(name)
 
     def _let_go(self, team: Team) -> None:
         if (view := team.loaded_view) and phase_of(view.state) == "filling":

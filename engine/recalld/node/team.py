@@ -4,7 +4,7 @@ import os
 import shutil
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -19,8 +19,9 @@ from recalld.index.index import Index
 from recalld.index.view import View
 from recalld.model.change import Change, Result
 from recalld.model.clock import Clock, Deadline
-from recalld.model.errors import CorruptionError, RecalldError
+from recalld.model.errors import CorruptionError, MovedError, RecalldError
 from recalld.model.memos import clear_memos
+from recalld.node.log import Log
 from recalld.node.standby import Standby, folder_of
 from recalld.recall.novelty import Novelty
 from recalld.recall.traces import TraceLog
@@ -59,8 +60,9 @@ class Team:
     cache: TeamCache
     _state: TeamState  # After the last change written, shown or not. Guarded by _write_lock.
 
-    def __init__(self, name: str, home: Home) -> None:
-        self.name = name
+    def __init__(self, name: str, home: Home, log: Log) -> None:
+        self.name, self.log = name, log
+        self.has_left = False  # Another object, or another node, has the team now.
         self.used = 0.0  # When it was last asked for, on the monotonic clock.
         self._home = home
         self._database = home.database
@@ -85,6 +87,15 @@ class Team:
     @property
     def loaded_view(self) -> View | None:
         return index.view if (index := self._index) else None
+
+    @property
+    def state(self) -> TeamState:
+        """After the last change written, shown or not. It brings nothing into RAM."""
+        return self._state
+
+    @property
+    def is_building(self) -> bool:
+        return bool(self._loads) or bool((index := self._index) and index.is_merging)
 
     @property
     def folder(self) -> Path:
@@ -134,7 +145,7 @@ class Team:
             if change.state.policy.max_memories:
                 check_room(change, [staged for _, staged in self._staged.copy()], self.index.view)
             self._in_doubt = True
-            ticket = draft.ledger.write(change, request_id)
+            ticket = self.log.write(draft.ledger, change, request_id)
             self._state = change.state
             self._staged.append((ticket, change))
             self._in_doubt = False
@@ -150,7 +161,7 @@ class Team:
 
     def finish(self) -> None:
         """Make all that is staged durable, then visible."""
-        durable = self._database.sync()
+        durable = self.log.sync()
         with self._show_lock:
             changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
             if changes:
@@ -158,6 +169,16 @@ class Team:
                 self.index.apply(changes)
             for _ in changes:
                 self._staged.popleft()
+
+    def replay(self, changes: Sequence[tuple[Change, str]]) -> None:
+        """Take the owner's durable changes and their request ids. None may switch sides."""
+        with self._write_lock:
+            index = self.index
+            for change, request_id in changes:
+                index.view.ledger.write(change, request_id)
+                self._state = change.state
+            index.apply([change for change, _ in changes])
+        self.follow_language()
 
     def switch_sides(self, rule: Rule) -> None:
         """Commit a change that swaps the two spaces. The team must be held still."""
@@ -190,7 +211,7 @@ class Team:
             return False
         if self._loads:
             return self.index.merge(merging.LOADING)
-        if self.index.view.state.unpurged and self.purge():
+        if self.index.view.state.unpurged and self.log.leads and self.purge():
             return True
         thorough, self._just_loaded = self._just_loaded, False
         return self.index.merge(merging.THOROUGH if thorough else merging.STEADY)
@@ -210,6 +231,7 @@ class Team:
                 return False
             self.usage.keep_only(index.view)
             index.view.ledger.purge()
+            self.log.purge()
 
             def mark_done(draft: Draft) -> None:
                 if draft.state.unpurged != erasure:
@@ -243,8 +265,7 @@ class Team:
                 self.traces.clear(for_good=True)
                 self.usage.close()
                 self.cache.clear()
-                index.view.ledger.drop()
-                self._database.sync()
+                self.log.drop(index.view.ledger)
             finally:
                 index.close()
                 with self._index_lock:
@@ -254,7 +275,20 @@ class Team:
         self.standby.discard(index.view.state)
         with suppress(RecalldError):  # The team is gone, and this only gives its space back.
             index.view.ledger.purge()
+            self.log.purge()
         return True
+
+    def leave(self) -> None:
+        """Once this returns, nothing writes to the team's keys or files through this object."""
+        with self._write_lock, self._index_lock:
+            self.has_left, index, self._index = True, self._index, None
+        if index:
+            index.close()
+        self.standby.close()
+        self.usage.close()
+        self.cache.clear()
+        with suppress(RecalldError):
+            self.traces.clear(for_good=True)
 
     def stop_merging(self) -> None:
         if index := self._index:
@@ -267,7 +301,7 @@ class Team:
             return False
         try:
             index = self._index
-            if not index or self._loads or index.is_merging or self._state.unpurged:
+            if not index or self.is_building or self._state.unpurged:
                 return False
             self._settle()
             index.close()
@@ -290,8 +324,8 @@ class Team:
     def _open(self) -> None:
         state = stored_team(self._database, self.name)
         self._state = state = state or TeamState(name=self.name, uid=os.urandom(8))
-        self.traces = TraceLog(Ledger(self._database, state))
-        self.usage, self.novelty = UsageLog(Ledger(self._database, state)), Novelty()
+        self.traces = TraceLog(ledger := Ledger(self._database, state))
+        self.usage, self.novelty = UsageLog(self.log.uses(ledger)), Novelty()
         self.cache = TeamCache(state.uid, self._home.l1, self._home.l2)
 
     def _load(self) -> Index:
@@ -299,6 +333,8 @@ class Team:
         with self._index_lock:
             if index := self._index:
                 return index
+            if self.has_left:
+                raise MovedError(f'team "{self.name}" has left this node.')
             self._index = index = self._new_index()
         self.cache.count_load(index.was_stored)
         self._home.on_load(self)

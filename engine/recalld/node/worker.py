@@ -54,6 +54,8 @@ class Worker:
                     self.attend_to(team)
                 self.errors.pop(team, None)
             except Exception as error:
+                if team.has_left:
+                    continue
                 log.exception('%s team "%s" failed, and will be tried again', self._job, team.name)
                 self.failed += 1
                 self.errors[team] = str(error)

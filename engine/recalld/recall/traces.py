@@ -3,12 +3,12 @@
 A trace holds its request and the serials of what it found, so no memory's text is stored twice.
 """
 
-import math
 import os
+import re
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 
@@ -47,6 +47,7 @@ class TraceLog:
         self._showings: deque[tuple[str, Integers, Ordinals]] = deque(maxlen=_SHOWINGS)
         self._lock = threading.Lock()  # Held to save or to clear.
         self._closed = False
+        self._adopted: dict[int, str] = {}  # The ids of other nodes' traces, by their slots.
 
     def note(self, request: RecallRequest, found: Records, hits: int, at: int) -> str:
         """`found` starts with the hits. Returns the trace's id."""
@@ -57,6 +58,16 @@ class TraceLog:
 
     def note_shown(self, agent: str, serials: Integers, ordinals: Ordinals) -> None:
         self._showings.append((agent, serials, ordinals))
+
+    def adopt(self, traces: Iterable[bytes]) -> None:
+        """Keep those that a replica has made."""
+        with self._lock:
+            by_slot: dict[int, bytes] = {}
+            for trace in () if self._closed else traces:
+                slot = (serial := next(self._numbers)) % KEPT
+                self._adopted[slot] = StoredTrace.FromString(trace).id
+                by_slot |= {slot: trace, KEPT: number(serial + 1)}
+            self._ledger.write_traces(by_slot)
 
     def shown_to(self, agent: str) -> Integers:
         """The records that recent recalls and packs gave the agent, and their memories' first."""
@@ -77,6 +88,7 @@ class TraceLog:
         except ValueError:
             return Trace()
         with self._lock:  # Another thread may be saving it.
+            slot = next((own for own, name in self._adopted.items() if name == id), slot)
             stored = StoredTrace.FromString(self._ledger.surviving("traces", [slot])[0] or b"")
         return _read(view, [stored])[0] if stored.id == id and _is_of(user, stored) else Trace()
 
@@ -85,12 +97,12 @@ class TraceLog:
 
     def latest(self, view: View, user: str | None, before: str) -> Iterator[Trace]:
         """That user's, from before the trace of that id if one is given. Each has one hit."""
-        try:
-            end = _number_in(before) if before else math.inf
-        except ValueError:
-            raise InvalidArgumentError(f'"{before[:80]}" is not the id of a trace.') from None
-        for stored in sorted(self._stored(), key=lambda trace: -_number_in(trace.id)):
-            if _number_in(stored.id) < end and _is_of(user, stored):
+        if before and not re.fullmatch(rf"[0-9a-f]{{{_NONCE_LENGTH + 1},}}", before):
+            raise InvalidArgumentError(f'"{before[:80]}" is not the id of a trace.')
+        traces = sorted(self._stored(), key=lambda trace: (-trace.at, -_number_in(trace.id)))
+        end = next((n for n, t in enumerate(traces) if t.id == before), len(traces))
+        for stored in traces[end + 1 :] if before else traces:
+            if _is_of(user, stored):
                 stored.candidates = stored.candidates[: min(stored.hits, 1) * _CANDIDATE.itemsize]
                 yield from _read(view, [stored])
 
@@ -113,18 +125,20 @@ class TraceLog:
     def _save_some(self) -> None:
         by_slot: dict[int, bytes] = {}
         while self._unsaved and len(by_slot) <= _SAVED_AT_ONCE and not self._closed:
-            serial, request, found, hits, at = self._unsaved.popleft()
-            candidates = found[: hits + RUNNERS_UP][_KEPT_FIELDS].astype(_CANDIDATE)
-            by_slot[serial % KEPT] = StoredTrace(
-                id=f"{self._nonce}{serial:x}",
-                at=at,
-                request=request.SerializeToString(),
-                candidates=candidates.tobytes(),
-                hits=hits,
-            ).SerializeToString()
-            by_slot[KEPT] = number(serial + 1)
+            serial, trace = self._next_unsaved()
+            by_slot[serial % KEPT], by_slot[KEPT] = trace, number(serial + 1)
         if by_slot:
             self._ledger.write_traces(by_slot)
+
+    def _next_unsaved(self) -> tuple[int, bytes]:
+        serial, request, found, hits, at = self._unsaved.popleft()
+        return serial, StoredTrace(
+            id=f"{self._nonce}{serial:x}",
+            at=at,
+            request=request.SerializeToString(),
+            candidates=found[: hits + RUNNERS_UP][_KEPT_FIELDS].astype(_CANDIDATE).tobytes(),
+            hits=hits,
+        ).SerializeToString()
 
 
 def _number_in(id: str) -> int:

@@ -6,14 +6,14 @@ A read only appends to a queue. The counts are brought up to date by whoever nee
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
 
 from recalld.index.view import View
 from recalld.model.clock import SECOND
-from recalld.storage.ledger import Ledger
 from recalld.storage.tables import number
 from recalld.v1.recalld_pb2 import Memory
 from recalld_kernels.layout import Integers, Records
@@ -39,9 +39,15 @@ def in_seconds(moment: int) -> int:
     return min(max(moment // SECOND, 1), (1 << 32) - 1)
 
 
+class UseStore(Protocol):
+    def usage(self) -> Iterable[tuple[bytes, bytes]]: ...
+
+    def write_usage(self, by_name: Mapping[bytes, bytes]) -> None: ...
+
+
 class UsageLog:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, store: UseStore) -> None:
+        self._store = store
         self._hits: deque[tuple[Records, int, int]] = deque(maxlen=_QUEUE)
         self._others: deque[tuple[Sequence[int], int, bool]] = deque(maxlen=_QUEUE)
         self._save_lock = threading.Lock()  # Held while writing, which no reader may wait for.
@@ -133,7 +139,7 @@ class UsageLog:
 
     def _grown(self, highest: int) -> Records:
         if self._uses is None:
-            stored = dict(self._ledger.usage())
+            stored = dict(self._store.usage())
             self._notes = {name[1:]: raw for name, raw in stored.items() if name[:1] == _NOTES}
             pages = {int.from_bytes(n[1:]): raw for n, raw in stored.items() if n[:1] == _PAGES}
             self._uses = np.zeros((max(pages, default=0) + 1) * _PAGE, USE)
@@ -156,7 +162,7 @@ class UsageLog:
                 self._unsaved, self._saved_at = set(), time.monotonic()
             try:
                 if values and not self._closed:
-                    self._ledger.write_usage(values)
+                    self._store.write_usage(values)
             except BaseException:
                 with self._lock:
                     self._unsaved.update(values)

@@ -25,6 +25,7 @@ _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
     ("grpc.keepalive_time_ms", 60_000),  # Frees the streams of clients that have vanished.
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),  # By which a hung node is noticed.
     ("grpc.server_handshake_timeout_ms", 10_000),
     ("grpc.max_connection_idle_ms", 600_000),
 ]

@@ -13,6 +13,7 @@ from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.parsing import parse
+from recalld.model.trips import Trip
 from recalld.server.exchange import Exchange
 from recalld.server.failures import told_of
 from recalld.server.gate import caller_of
@@ -104,7 +105,11 @@ class Handlers:
             if method is None or not method.is_unary:
                 raise InvalidArgumentError(f'"{name[:80]}" is not a unary call.')
             deadline = Deadline.after(call.timeout or None)
-            return Answer(response=self._unary(caller, name, call.request, deadline))
+            if not call.HasField("after"):
+                return Answer(response=self._unary(caller, name, call.request, deadline))
+            caller = Caller(caller.peer, caller.digest, trip := Trip(call.after))
+            response = self._unary(caller, name, call.request, deadline)
+            return Answer(response=response, whereabouts=trip.whereabouts)
         except Exception as error:
             status, message = told_of(error)
             return Answer(code=status.value[0], message=message)

@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 
 from recalld.access.checks import authorize, authorize_act
 from recalld.access.journal import announce, detail_of
-from recalld.access.keys import KEYLESS, OWNER, Caller, Grant
+from recalld.access.keys import KEYLESS, OWNER, PEER, Caller, Grant
 from recalld.access.needs import NEEDS, Need
 from recalld.embedding import Embedder
 from recalld.lifecycle import passes
@@ -33,14 +33,18 @@ _LONG = frozenset({"load", "batch", "admin"})  # The lanes whose calls give way 
 
 
 class Service:
-    def __init__(
-        self, path: Path, embedder: Embedder, clock: Clock, budgets: Budgets | None = None
-    ) -> None:
-        self.node = node = Node(path, embedder, clock, budgets or Budgets())
+    def __init__(self, node: Node) -> None:
+        self.node = node
         passes.schedule(node)
         self.meter = Meter(NEEDS)
-        self._admission = Admission(lambda team: node.policy_of(team).max_rate)
+        self._admission = Admission(node.rate_of)
         self._started = monotonic()
+
+    @staticmethod
+    def of_store(
+        path: Path, embedder: Embedder, clock: Clock, budgets: Budgets | None = None
+    ) -> "Service":
+        return Service(Node(path, embedder, clock, budgets or Budgets()))
 
     def call(self, caller: Caller, name: str, request: Any, deadline: Deadline) -> Message:
         """The one way in, where each call is checked, admitted, timed and recorded."""
@@ -49,7 +53,7 @@ class Service:
         if caller is OWNER:
             if need.is_act(request):
                 return self._act(caller, KEYLESS, need, name, request, deadline)
-            return self._run(KEYLESS, name, request, deadline)
+            return self._run(caller, KEYLESS, name, request, deadline)
         began, tally = monotonic(), self.meter.tallies[name]
         try:
             return self._admit(caller, need, name, request, deadline, (get_ident(), began))
@@ -75,9 +79,9 @@ class Service:
         keys, admission = self.node.keys, self._admission
         grant, first = keys.grant_of(caller), request
         if name in _STREAMED:
-            first, request = _peeked(name, request)
+            first, request = peeked(name, request)
             request = self._checking(caller, need, name, request)
-        teams, is_act = need.teams(first), need.is_act(first)
+        teams, is_act = need.teams(first), need.is_act(first) and grant is not PEER
         try:
             authorize(grant, need, name, first, teams)
             if is_act:
@@ -93,7 +97,7 @@ class Service:
                 deadline = PacedDeadline(deadline.at, pause=partial(admission.give_way, lane, turn))
             if is_act:
                 return self._act(caller, grant, need, name, request, deadline)
-            return self._run(grant, name, request, deadline)
+            return self._run(caller, grant, name, request, deadline)
         finally:
             admission.leave(lane, turn)
 
@@ -113,7 +117,7 @@ class Service:
         teams = need.teams(request)
         act = _act_of(caller, grant, name, teams, "CANCELLED")
         try:
-            response = self._run(grant, name, request, deadline)
+            response = self._run(caller, grant, name, request, deadline)
             act.outcome, act.detail = "OK", detail_of(name, request, response)
             return response
         except Exception as error:
@@ -123,7 +127,9 @@ class Service:
             self._admission.forget_quotas(teams)
             self.node.journal.record(act)
 
-    def _run(self, grant: Grant, name: str, request: Any, deadline: Deadline) -> Message:
+    def _run(
+        self, caller: Caller, grant: Grant, name: str, request: Any, deadline: Deadline
+    ) -> Message:
         if run := CALLS.get(name):
             return run(self.node, request, deadline)
         if name == "GetStatus":
@@ -131,7 +137,7 @@ class Service:
         return SURVEYS[name](self.node, grant.sees)
 
 
-def _peeked(name: str, requests: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
+def peeked(name: str, requests: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
     """A stream's first message, and the whole stream."""
     rest = iter(requests)
     head = list(islice(rest, 1))

@@ -108,6 +108,11 @@ class Admission:
             for team in teams:
                 self._allowances.pop(team, None)
 
+    def review_quotas(self) -> None:
+        """For rates that can change with no call through this node."""
+        kept = self._allowances.copy().items()
+        self.forget_quotas([t for t, own in kept if self._rate_of(t) != (own.rate if own else 0)])
+
     def count_waiting(self) -> int:
         with self._lock:
             return sum(len(lane.waiting) for lane in self._lanes.values())

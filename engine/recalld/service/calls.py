@@ -73,6 +73,7 @@ CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Backup": operations.backup,
     "ReadErasures": operations.read_erasures,
     "Doctor": operations.doctor,
+    **dict.fromkeys(("GetCluster", "Place", "PlanPlaces", "Follow"), operations.without_a_cluster),
     "CreateKey": access.create_key,
     "ListKeys": access.list_keys,
     "RevokeKey": access.revoke_key,

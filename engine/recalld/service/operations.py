@@ -1,5 +1,7 @@
 """Calls by which an operator reshapes a team, or looks after the whole store."""
 
+from typing import NoReturn
+
 from recalld.index import merging, resharding
 from recalld.model import limits
 from recalld.model.clock import Deadline, set_micros
@@ -87,6 +89,10 @@ def read_erasures(
     node: Node, request: pb.ReadErasuresRequest, deadline: Deadline
 ) -> pb.ReadErasuresResponse:
     return pb.ReadErasuresResponse(data=node.erasures.read(request.offset, _PIECE))
+
+
+def without_a_cluster(node: Node, request: object, deadline: Deadline) -> NoReturn:
+    raise ConflictError("this store is not part of a cluster. `recalld serve --cluster` makes one.")
 
 
 def doctor(node: Node, request: pb.DoctorRequest, deadline: Deadline) -> pb.Diagnosis:

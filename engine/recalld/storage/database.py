@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -52,7 +52,7 @@ class Database:
             raise CorruptionError(f'the database in "{path}" is missing. Restore it from a backup.')
         cache = rocksdict.Cache.new_hyper_clock_cache(_CACHE_BYTES, _BLOCK_BYTES)
         families: tuple[Family, ...] = get_args(Family)
-        options = {str(family): _options(family, cache) for family in families}
+        self._options = options = {str(family): _options(family, cache) for family in families}
         try:
             self._db = rocksdict.Rdict(str(path), options["default"], column_families=options)
         except Exception as error:
@@ -150,18 +150,28 @@ class Database:
     def scan(
         self, family: Family, prefix: bytes, start: bytes = b""
     ) -> Iterator[tuple[bytes, bytes]]:
-        """The keys under a prefix, without it, and their values."""
+        """The keys under a prefix, without it, and their values, as of this call."""
         bounded = rocksdict.ReadOptions()  # Else it would step over every deleted key that follows.
         bounded.set_iterate_upper_bound(prefix + _PAST_EVERY_KEY)
         cursor = self._families[family].iter(bounded)
         cursor.seek(prefix + start)
-        while cursor.valid():
-            yield cursor.key()[len(prefix) :], cursor.value()
-            cursor.next()
-        try:
-            cursor.status()  # A damaged block looks like the end of the data until asked.
-        except Exception as error:
-            raise self._failure(error) from error
+        return self._rows(cursor, len(prefix))
+
+    def write_table(self, family: Family, path: Path, rows: Iterable[tuple[bytes, bytes]]) -> None:
+        """A file for `ingest`, of at least one row. The keys must rise."""
+        writer = rocksdict.SstFileWriter(self._options[family])
+        with self._failing():
+            writer.open(str(path))
+            for key, value in rows:
+                writer[key] = value
+            writer.finish()
+
+    def ingest(self, family: Family, paths: Iterable[Path]) -> None:
+        """Take the files in, durably. They must be on this disk, and are gone afterwards."""
+        moving = rocksdict.IngestExternalFileOptions()
+        moving.set_move_files(True)
+        with self._failing():
+            self._families[family].ingest_external_file(list(map(str, paths)), moving)
 
     def start_flush(self) -> None:
         """Reads from tables are faster than from a large memtable, and a restart replays less."""
@@ -217,6 +227,22 @@ class Database:
         finally:
             self._families.clear()
             del self._db
+
+    def _rows(self, cursor: rocksdict.RdictIter, skipped: int) -> Iterator[tuple[bytes, bytes]]:
+        while cursor.valid():
+            yield cursor.key()[skipped:], cursor.value()
+            cursor.next()
+        with self._failing():
+            cursor.status()  # A damaged block looks like the end of the data until asked.
+
+    @contextmanager
+    def _failing(self) -> Iterator[None]:
+        try:
+            yield
+        except RecalldError:
+            raise
+        except Exception as error:
+            raise self._failure(error) from error
 
     def _failure(self, error: Exception) -> RecalldError:
         # rocksdict raises bare exceptions, with RocksDB's status as their text.

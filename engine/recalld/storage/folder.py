@@ -24,7 +24,7 @@ def resolved(path: Path) -> Path:
 class DataFolder:
     """Holds the folder for this process. A folder that is refused is left untouched."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cluster: str = "") -> None:
         self.path = path = resolved(path)
         self.database = path / DATABASE
         self.segments = path / "segments"
@@ -33,8 +33,10 @@ class DataFolder:
         self.embeddings = path / "embeddings.sqlite"
         self._format_file = path / "FORMAT"
         self._draft = path / "FORMAT.new"  # Marks a store whose creation has begun.
+        self._cluster_file = path / "CLUSTER"  # Marks a cache, whose teams may be deleted.
 
         self._check_format()
+        self._check_cluster(cluster)
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         # RocksDB has a lock too, but rocksdict rewrites its settings file before asking for it.
         self._lock = filelock.FileLock(path / "LOCK", thread_local=False)
@@ -54,6 +56,9 @@ class DataFolder:
         if self.is_new:
             self._draft.write_text(f"{FORMAT}\n")
             sync(self._draft)
+            if cluster:
+                self._cluster_file.write_text(f"{cluster}\n")
+                sync(self._cluster_file)
             for folder in (self.database, self.segments):
                 folder.mkdir(mode=0o700, exist_ok=True)
 
@@ -65,6 +70,17 @@ class DataFolder:
 
     def release(self) -> None:
         self._lock.release()
+
+    def _check_cluster(self, cluster: str) -> None:
+        found = self._cluster_file.read_text().strip() if self._cluster_file.exists() else ""
+        if found and found != cluster:
+            whose = "another cluster" if cluster else "a cluster, and not a store"
+            raise ConflictError(f'"{self.path}" is the cache of a node of {whose}.')
+        if cluster and not found and self._format_file.exists():
+            raise ConflictError(
+                f'"{self.path}" holds a store, and a node needs a folder of its own. '
+                "`recalld cluster adopt` copies a store into a cluster."
+            )
 
     def _check_format(self) -> None:
         if not self._format_file.exists():

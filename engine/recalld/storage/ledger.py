@@ -141,6 +141,20 @@ class Ledger:
             batch.delete_range("default", requests, requests + number(era - 1))
         return self._database.write(batch)
 
+    def write_state(self, state: TeamState) -> None:
+        """For a team whose other keys come as whole tables."""
+        batch = self._database.batch()
+        batch.put("default", self._state_key, state.SerializeToString())
+        self._database.write(batch)
+
+    def contents(self) -> dict[Family, Iterator[tuple[bytes, bytes]]]:
+        """All that changes have written but the state, with whole keys, as of this call."""
+        families, prefix = [f for f in get_args(Family) if f != "traces"], self._prefix
+        return {
+            family: ((prefix + key, value) for key, value in self._database.scan(family, prefix))
+            for family in families
+        }
+
     def write_traces(self, by_slot: Mapping[int, bytes]) -> None:
         batch = self._database.batch()
         for slot, trace in by_slot.items():
@@ -162,10 +176,12 @@ class Ledger:
         batch.delete_range("traces", self._prefix, self._prefix + b"u")
         self._database.write(batch)
 
-    def drop(self) -> None:
-        """Delete the whole team, unsynced."""
+    def drop(self, mark: TeamState | None = None) -> None:
+        """Delete the whole team, unsynced. A `mark` is left as its state."""
         batch = self._database.batch()
         batch.delete("default", self._state_key)
+        if mark:
+            batch.put("default", self._state_key, mark.SerializeToString())
         for family in get_args(Family):
             batch.delete_range(family, self._prefix, self._prefix + b"\xff")
         self._database.write(batch)

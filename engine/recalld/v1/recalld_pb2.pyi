@@ -1,5 +1,6 @@
 from recalld.v1 import access_pb2 as _access_pb2
 from recalld.v1 import claims_pb2 as _claims_pb2
+from recalld.v1 import cluster_pb2 as _cluster_pb2
 from recalld.v1 import context_pb2 as _context_pb2
 from recalld.v1 import lifecycle_pb2 as _lifecycle_pb2
 from recalld.v1 import memory_pb2 as _memory_pb2
@@ -39,6 +40,19 @@ from recalld.v1.claims_pb2 import OnceRequest as OnceRequest
 from recalld.v1.claims_pb2 import OnceResponse as OnceResponse
 from recalld.v1.claims_pb2 import EraseRequest as EraseRequest
 from recalld.v1.claims_pb2 import Receipt as Receipt
+from recalld.v1.cluster_pb2 import ClusterRequest as ClusterRequest
+from recalld.v1.cluster_pb2 import Cluster as Cluster
+from recalld.v1.cluster_pb2 import ClusterNode as ClusterNode
+from recalld.v1.cluster_pb2 import Placement as Placement
+from recalld.v1.cluster_pb2 import PlaceRequest as PlaceRequest
+from recalld.v1.cluster_pb2 import Relocation as Relocation
+from recalld.v1.cluster_pb2 import PlanRequest as PlanRequest
+from recalld.v1.cluster_pb2 import Plan as Plan
+from recalld.v1.cluster_pb2 import FollowRequest as FollowRequest
+from recalld.v1.cluster_pb2 import FollowResponse as FollowResponse
+from recalld.v1.cluster_pb2 import Use as Use
+from recalld.v1.cluster_pb2 import Showing as Showing
+from recalld.v1.cluster_pb2 import Whereabouts as Whereabouts
 from recalld.v1.context_pb2 import ContextRequest as ContextRequest
 from recalld.v1.context_pb2 import Omission as Omission
 from recalld.v1.context_pb2 import Failure as Failure
@@ -247,21 +261,25 @@ class ForgetResponse(_message.Message):
     def __init__(self, count: _Optional[int] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("method", "request", "timeout")
+    __slots__ = ("method", "request", "timeout", "after")
     METHOD_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
     method: str
     request: bytes
     timeout: float
-    def __init__(self, method: _Optional[str] = ..., request: _Optional[bytes] = ..., timeout: _Optional[float] = ...) -> None: ...
+    after: int
+    def __init__(self, method: _Optional[str] = ..., request: _Optional[bytes] = ..., timeout: _Optional[float] = ..., after: _Optional[int] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("response", "code", "message")
+    __slots__ = ("response", "code", "message", "whereabouts")
     RESPONSE_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    WHEREABOUTS_FIELD_NUMBER: _ClassVar[int]
     response: bytes
     code: int
     message: str
-    def __init__(self, response: _Optional[bytes] = ..., code: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
+    whereabouts: _cluster_pb2.Whereabouts
+    def __init__(self, response: _Optional[bytes] = ..., code: _Optional[int] = ..., message: _Optional[str] = ..., whereabouts: _Optional[_Union[_cluster_pb2.Whereabouts, _Mapping]] = ...) -> None: ...

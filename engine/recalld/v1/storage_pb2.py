@@ -28,7 +28,7 @@ from recalld.v1 import lifecycle_pb2 as recalld_dot_v1_dot_lifecycle__pb2
 from recalld.v1 import teams_pb2 as recalld_dot_v1_dot_teams__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/storage.proto\x12\nrecalld.v1\x1a\x17recalld/v1/access.proto\x1a\x17recalld/v1/claims.proto\x1a\x1arecalld/v1/lifecycle.proto\x1a\x16recalld/v1/teams.proto\"\xe0\x04\n\tTeamState\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\x0c\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x13\n\x0blast_serial\x18\x04 \x01(\x04\x12\x11\n\tdimension\x18\x05 \x01(\r\x12\r\n\x05model\x18\x06 \x01(\t\x12\"\n\x06policy\x18\x07 \x01(\x0b\x32\x12.recalld.v1.Policy\x12\x10\n\x08recorded\x18\x08 \x01(\x03\x12$\n\x07weights\x18\t \x01(\x0b\x32\x13.recalld.v1.Weights\x12\x12\n\nagents_off\x18\n \x03(\t\x12\x11\n\ttasks_off\x18\x0b \x03(\t\x12\x10\n\x08unpurged\x18\x0c \x01(\x04\x12\'\n\x06\x63hosen\x18\r \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0c\n\x04side\x18\x0e \x01(\x08\x12%\n\x05other\x18\x0f \x01(\x0b\x32\x16.recalld.v1.OtherSpace\x12\x17\n\x0fprevious_shards\x18\x10 \x01(\r\x12\x0f\n\x07\x63\x61ution\x18\x11 \x01(\r\x12(\n\tlifecycle\x18\x1e \x01(\x0b\x32\x15.recalld.v1.Lifecycle\x12\x44\n\x10\x61gent_lifecycles\x18\x1f \x03(\x0b\x32*.recalld.v1.TeamState.AgentLifecyclesEntry\x12\x13\n\x0bhas_novelty\x18  \x01(\x08\x1aM\n\x14\x41gentLifecyclesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.recalld.v1.Lifecycle:\x02\x38\x01\")\n\x0b\x43hosenModel\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\"\x90\x01\n\nOtherSpace\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0e\n\x06\x66illed\x18\x04 \x01(\x04\x12\x13\n\x0bis_previous\x18\x05 \x01(\x08\x12\x12\n\nwas_filled\x18\x06 \x01(\x08\"<\n\tStoredKey\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.recalld.v1.ApiKey\x12\x0e\n\x06\x64igest\x18\x02 \x01(\x0c\"X\n\x0bStoredTrace\x12\n\n\x02id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\x03\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x12\n\ncandidates\x18\x04 \x01(\x0c\x12\x0c\n\x04hits\x18\x05 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18recalld/v1/storage.proto\x12\nrecalld.v1\x1a\x17recalld/v1/access.proto\x1a\x17recalld/v1/claims.proto\x1a\x1arecalld/v1/lifecycle.proto\x1a\x16recalld/v1/teams.proto\"\x81\x05\n\tTeamState\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\x0c\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x13\n\x0blast_serial\x18\x04 \x01(\x04\x12\x11\n\tdimension\x18\x05 \x01(\r\x12\r\n\x05model\x18\x06 \x01(\t\x12\"\n\x06policy\x18\x07 \x01(\x0b\x32\x12.recalld.v1.Policy\x12\x10\n\x08recorded\x18\x08 \x01(\x03\x12$\n\x07weights\x18\t \x01(\x0b\x32\x13.recalld.v1.Weights\x12\x12\n\nagents_off\x18\n \x03(\t\x12\x11\n\ttasks_off\x18\x0b \x03(\t\x12\x10\n\x08unpurged\x18\x0c \x01(\x04\x12\'\n\x06\x63hosen\x18\r \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0c\n\x04side\x18\x0e \x01(\x08\x12%\n\x05other\x18\x0f \x01(\x0b\x32\x16.recalld.v1.OtherSpace\x12\x17\n\x0fprevious_shards\x18\x10 \x01(\r\x12\x0f\n\x07\x63\x61ution\x18\x11 \x01(\r\x12(\n\tlifecycle\x18\x1e \x01(\x0b\x32\x15.recalld.v1.Lifecycle\x12\x44\n\x10\x61gent_lifecycles\x18\x1f \x03(\x0b\x32*.recalld.v1.TeamState.AgentLifecyclesEntry\x12\x13\n\x0bhas_novelty\x18  \x01(\x08\x12\x10\n\x08position\x18! \x01(\x04\x12\r\n\x05\x65poch\x18\" \x01(\x04\x1aM\n\x14\x41gentLifecyclesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.recalld.v1.Lifecycle:\x02\x38\x01\"\xec\x02\n\x0cLoggedChange\x12$\n\x05state\x18\x01 \x01(\x0b\x32\x15.recalld.v1.TeamState\x12)\n\x06stored\x18\x02 \x03(\x0b\x32\x19.recalld.v1.LoggedVersion\x12\r\n\x05shown\x18\x03 \x03(\x04\x12\x0f\n\x07retired\x18\x04 \x03(\x04\x12\x0f\n\x07\x64\x65leted\x18\x05 \x03(\x04\x12(\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x17.recalld.v1.LoggedEntry\x12\x41\n\rother_vectors\x18\x07 \x03(\x0b\x32*.recalld.v1.LoggedChange.OtherVectorsEntry\x12\x14\n\x0c\x63lears_other\x18\x08 \x01(\x08\x12\x0e\n\x06result\x18\t \x03(\x04\x12\x12\n\nrequest_id\x18\n \x01(\t\x1a\x33\n\x11OtherVectorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x04\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"@\n\rLoggedVersion\x12\x0e\n\x06serial\x18\x01 \x01(\x04\x12\x0e\n\x06memory\x18\x02 \x01(\x0c\x12\x0f\n\x07vectors\x18\x03 \x01(\x0c\"8\n\x0bLoggedEntry\x12\x0b\n\x03key\x18\x01 \x01(\x0c\x12\x12\n\x05value\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x42\x08\n\x06_value\"m\n\x08Snapshot\x12$\n\x05state\x18\x01 \x01(\x0b\x32\x15.recalld.v1.TeamState\x12\x12\n\ngeneration\x18\x02 \x01(\x04\x12\'\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x18.recalld.v1.SnapshotFile\"L\n\x0cSnapshotFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x10\n\x08\x63hecksum\x18\x04 \x01(\t\")\n\x0b\x43hosenModel\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\"\x90\x01\n\nOtherSpace\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.recalld.v1.ChosenModel\x12\x0e\n\x06\x66illed\x18\x04 \x01(\x04\x12\x13\n\x0bis_previous\x18\x05 \x01(\x08\x12\x12\n\nwas_filled\x18\x06 \x01(\x08\"<\n\tStoredKey\x12\x1f\n\x03key\x18\x01 \x01(\x0b\x32\x12.recalld.v1.ApiKey\x12\x0e\n\x06\x64igest\x18\x02 \x01(\x0c\"X\n\x0bStoredTrace\x12\n\n\x02id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\x03\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x12\n\ncandidates\x18\x04 \x01(\x0c\x12\x0c\n\x04hits\x18\x05 \x01(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,16 +37,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._loaded_options = None
   _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_options = b'8\001'
+  _globals['_LOGGEDCHANGE_OTHERVECTORSENTRY']._loaded_options = None
+  _globals['_LOGGEDCHANGE_OTHERVECTORSENTRY']._serialized_options = b'8\001'
   _globals['_TEAMSTATE']._serialized_start=143
-  _globals['_TEAMSTATE']._serialized_end=751
-  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_start=674
-  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_end=751
-  _globals['_CHOSENMODEL']._serialized_start=753
-  _globals['_CHOSENMODEL']._serialized_end=794
-  _globals['_OTHERSPACE']._serialized_start=797
-  _globals['_OTHERSPACE']._serialized_end=941
-  _globals['_STOREDKEY']._serialized_start=943
-  _globals['_STOREDKEY']._serialized_end=1003
-  _globals['_STOREDTRACE']._serialized_start=1005
-  _globals['_STOREDTRACE']._serialized_end=1093
+  _globals['_TEAMSTATE']._serialized_end=784
+  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_start=707
+  _globals['_TEAMSTATE_AGENTLIFECYCLESENTRY']._serialized_end=784
+  _globals['_LOGGEDCHANGE']._serialized_start=787
+  _globals['_LOGGEDCHANGE']._serialized_end=1151
+  _globals['_LOGGEDCHANGE_OTHERVECTORSENTRY']._serialized_start=1100
+  _globals['_LOGGEDCHANGE_OTHERVECTORSENTRY']._serialized_end=1151
+  _globals['_LOGGEDVERSION']._serialized_start=1153
+  _globals['_LOGGEDVERSION']._serialized_end=1217
+  _globals['_LOGGEDENTRY']._serialized_start=1219
+  _globals['_LOGGEDENTRY']._serialized_end=1275
+  _globals['_SNAPSHOT']._serialized_start=1277
+  _globals['_SNAPSHOT']._serialized_end=1386
+  _globals['_SNAPSHOTFILE']._serialized_start=1388
+  _globals['_SNAPSHOTFILE']._serialized_end=1464
+  _globals['_CHOSENMODEL']._serialized_start=1466
+  _globals['_CHOSENMODEL']._serialized_end=1507
+  _globals['_OTHERSPACE']._serialized_start=1510
+  _globals['_OTHERSPACE']._serialized_end=1654
+  _globals['_STOREDKEY']._serialized_start=1656
+  _globals['_STOREDKEY']._serialized_end=1716
+  _globals['_STOREDTRACE']._serialized_start=1718
+  _globals['_STOREDTRACE']._serialized_end=1806
 # @@protoc_insertion_point(module_scope)

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class TeamState(_message.Message):
-    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged", "chosen", "side", "other", "previous_shards", "caution", "lifecycle", "agent_lifecycles", "has_novelty")
+    __slots__ = ("name", "uid", "sequence", "last_serial", "dimension", "model", "policy", "recorded", "weights", "agents_off", "tasks_off", "unpurged", "chosen", "side", "other", "previous_shards", "caution", "lifecycle", "agent_lifecycles", "has_novelty", "position", "epoch")
     class AgentLifecyclesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -39,6 +39,8 @@ class TeamState(_message.Message):
     LIFECYCLE_FIELD_NUMBER: _ClassVar[int]
     AGENT_LIFECYCLES_FIELD_NUMBER: _ClassVar[int]
     HAS_NOVELTY_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
     name: str
     uid: bytes
     sequence: int
@@ -59,7 +61,80 @@ class TeamState(_message.Message):
     lifecycle: _lifecycle_pb2.Lifecycle
     agent_lifecycles: _containers.MessageMap[str, _lifecycle_pb2.Lifecycle]
     has_novelty: bool
-    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., side: _Optional[bool] = ..., other: _Optional[_Union[OtherSpace, _Mapping]] = ..., previous_shards: _Optional[int] = ..., caution: _Optional[int] = ..., lifecycle: _Optional[_Union[_lifecycle_pb2.Lifecycle, _Mapping]] = ..., agent_lifecycles: _Optional[_Mapping[str, _lifecycle_pb2.Lifecycle]] = ..., has_novelty: _Optional[bool] = ...) -> None: ...
+    position: int
+    epoch: int
+    def __init__(self, name: _Optional[str] = ..., uid: _Optional[bytes] = ..., sequence: _Optional[int] = ..., last_serial: _Optional[int] = ..., dimension: _Optional[int] = ..., model: _Optional[str] = ..., policy: _Optional[_Union[_teams_pb2.Policy, _Mapping]] = ..., recorded: _Optional[int] = ..., weights: _Optional[_Union[_claims_pb2.Weights, _Mapping]] = ..., agents_off: _Optional[_Iterable[str]] = ..., tasks_off: _Optional[_Iterable[str]] = ..., unpurged: _Optional[int] = ..., chosen: _Optional[_Union[ChosenModel, _Mapping]] = ..., side: _Optional[bool] = ..., other: _Optional[_Union[OtherSpace, _Mapping]] = ..., previous_shards: _Optional[int] = ..., caution: _Optional[int] = ..., lifecycle: _Optional[_Union[_lifecycle_pb2.Lifecycle, _Mapping]] = ..., agent_lifecycles: _Optional[_Mapping[str, _lifecycle_pb2.Lifecycle]] = ..., has_novelty: _Optional[bool] = ..., position: _Optional[int] = ..., epoch: _Optional[int] = ...) -> None: ...
+
+class LoggedChange(_message.Message):
+    __slots__ = ("state", "stored", "shown", "retired", "deleted", "entries", "other_vectors", "clears_other", "result", "request_id")
+    class OtherVectorsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: bytes
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[bytes] = ...) -> None: ...
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    STORED_FIELD_NUMBER: _ClassVar[int]
+    SHOWN_FIELD_NUMBER: _ClassVar[int]
+    RETIRED_FIELD_NUMBER: _ClassVar[int]
+    DELETED_FIELD_NUMBER: _ClassVar[int]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    OTHER_VECTORS_FIELD_NUMBER: _ClassVar[int]
+    CLEARS_OTHER_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    state: TeamState
+    stored: _containers.RepeatedCompositeFieldContainer[LoggedVersion]
+    shown: _containers.RepeatedScalarFieldContainer[int]
+    retired: _containers.RepeatedScalarFieldContainer[int]
+    deleted: _containers.RepeatedScalarFieldContainer[int]
+    entries: _containers.RepeatedCompositeFieldContainer[LoggedEntry]
+    other_vectors: _containers.ScalarMap[int, bytes]
+    clears_other: bool
+    result: _containers.RepeatedScalarFieldContainer[int]
+    request_id: str
+    def __init__(self, state: _Optional[_Union[TeamState, _Mapping]] = ..., stored: _Optional[_Iterable[_Union[LoggedVersion, _Mapping]]] = ..., shown: _Optional[_Iterable[int]] = ..., retired: _Optional[_Iterable[int]] = ..., deleted: _Optional[_Iterable[int]] = ..., entries: _Optional[_Iterable[_Union[LoggedEntry, _Mapping]]] = ..., other_vectors: _Optional[_Mapping[int, bytes]] = ..., clears_other: _Optional[bool] = ..., result: _Optional[_Iterable[int]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class LoggedVersion(_message.Message):
+    __slots__ = ("serial", "memory", "vectors")
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_FIELD_NUMBER: _ClassVar[int]
+    VECTORS_FIELD_NUMBER: _ClassVar[int]
+    serial: int
+    memory: bytes
+    vectors: bytes
+    def __init__(self, serial: _Optional[int] = ..., memory: _Optional[bytes] = ..., vectors: _Optional[bytes] = ...) -> None: ...
+
+class LoggedEntry(_message.Message):
+    __slots__ = ("key", "value")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    key: bytes
+    value: bytes
+    def __init__(self, key: _Optional[bytes] = ..., value: _Optional[bytes] = ...) -> None: ...
+
+class Snapshot(_message.Message):
+    __slots__ = ("state", "generation", "files")
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    GENERATION_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    state: TeamState
+    generation: int
+    files: _containers.RepeatedCompositeFieldContainer[SnapshotFile]
+    def __init__(self, state: _Optional[_Union[TeamState, _Mapping]] = ..., generation: _Optional[int] = ..., files: _Optional[_Iterable[_Union[SnapshotFile, _Mapping]]] = ...) -> None: ...
+
+class SnapshotFile(_message.Message):
+    __slots__ = ("name", "family", "size", "checksum")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    CHECKSUM_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    family: str
+    size: int
+    checksum: str
+    def __init__(self, name: _Optional[str] = ..., family: _Optional[str] = ..., size: _Optional[int] = ..., checksum: _Optional[str] = ...) -> None: ...
 
 class ChosenModel(_message.Message):
     __slots__ = ("model", "url")

@@ -26,6 +26,7 @@ _CODES = {
     StatusCode.FAILED_PRECONDITION: 409,
     StatusCode.RESOURCE_EXHAUSTED: 429,
     StatusCode.UNAVAILABLE: 503,
+    StatusCode.ABORTED: 503,
     StatusCode.DEADLINE_EXCEEDED: 504,
 }
 

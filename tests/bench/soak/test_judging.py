@@ -53,6 +53,7 @@ def test_the_fsync_proof_leaves_out_only_calls_that_acknowledge_no_data():
     others |= {"Why", "WhyNot", "Export", "Backup", "ReadErasures", "Exchange"}
     others |= {"Optimize", "Doctor", "AuditRecall"}  # These only tend the index.
     others |= {"Feedback"}  # Use counts may be lost.
+    others |= {"Place", "PlanPlaces", "Follow"}  # PostgreSQL keeps what these change.
     calls = {name for name in wire.METHODS if not name.startswith(("Get", "List"))}
     assert calls - others == WRITES
 

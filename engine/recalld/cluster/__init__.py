@@ -1,0 +1,1 @@
+"""Many nodes, on one PostgreSQL and one object store."""
