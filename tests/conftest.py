@@ -1,3 +1,4 @@
+import os
 import threading
 from contextlib import ExitStack, closing
 from http.server import ThreadingHTTPServer
@@ -7,6 +8,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import recalld
+from recalld_bench.errors import MissingRequirementError
+from recalld_bench.postgres import throwaway_postgres
+from tests.cluster.nodes import Nodes
 from tests.harness import Clock, Store
 from tests.network import CONNECT, Server, Stub
 
@@ -69,10 +73,29 @@ def every_db(shared_db, tmp_path_factory):
         yield {"embedded": shared_db} | clients
 
 
-@pytest.fixture(params=["embedded", *CONNECT])
+@pytest.fixture(scope="session")
+def postgres():
+    with ExitStack() as stack:
+        try:
+            yield stack.enter_context(throwaway_postgres({"fsync": "off"}))
+        except MissingRequirementError as error:
+            (pytest.fail if os.getenv("CI") else pytest.skip)(
+                f"a cluster needs PostgreSQL: {error}"
+            )
+
+
+@pytest.fixture(scope="session")
+def cluster_db(postgres, tmp_path_factory):
+    """Of two nodes. It calls only the first, which passes on the calls for half of the teams."""
+    with closing(Nodes(postgres, tmp_path_factory.mktemp("cluster"), lease_seconds=60)) as nodes:
+        nodes.start("a", "b")
+        yield nodes.client("a")
+
+
+@pytest.fixture(params=["embedded", *CONNECT, "cluster"])
 def any_db(request, every_db):
     """A client of each kind in turn."""
-    return every_db[request.param]
+    return every_db.get(request.param) or request.getfixturevalue("cluster_db")
 
 
 @pytest.fixture

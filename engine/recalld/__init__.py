@@ -13,6 +13,7 @@ from recalld.client.itinerary import plan_routes
 from recalld.client.many_nodes import ClusterTransport
 from recalld.client.operating import Act, ApiKey, CallStats, NewKey, Status
 from recalld.client.packs import BootPack, ContextPack, Failure, Omission
+from recalld.client.placement import Cluster, ClusterNode, Placement, Relocation
 from recalld.client.records import (
     Decay,
     Diversity,
@@ -81,6 +82,8 @@ __all__ = [
     "CallStats",
     "Client",
     "ClockJump",
+    "Cluster",
+    "ClusterNode",
     "Compaction",
     "ConflictError",
     "ContextPack",
@@ -106,11 +109,13 @@ __all__ = [
     "NewKey",
     "Omission",
     "OverloadedError",
+    "Placement",
     "Policy",
     "Provenance",
     "RecalldError",
     "Receipt",
     "Reembedding",
+    "Relocation",
     "Resharding",
     "Restored",
     "Ruling",

@@ -12,6 +12,7 @@ from recalld.client.calls import (
     Script,
     access,
     claims,
+    cluster,
     memories,
     operations,
     packs,
@@ -95,6 +96,18 @@ def _scripted(
     return method
 
 
+def _scripted_of_store(
+    verb: Callable[Arguments, Script[Result]],
+) -> "Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]":
+    @wraps(verb)
+    async def method(
+        client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await _play(verb(*args, **kwargs), client._transport)
+
+    return method
+
+
 async def _play(script: Script[Result], transport: Transport) -> Result:
     with closing(script):
         try:
@@ -165,6 +178,8 @@ class Team:
     optimize = _method(teams.optimize)
     drop = _method(teams.drop)
 
+    move = _method(cluster.move)
+    replicate = _method(cluster.replicate)
     reshard = _method(operations.reshard)
     cancel_reshard = _method(operations.cancel_reshard)
     split = _method(operations.split)
@@ -201,6 +216,9 @@ class Client:
         """Check all that is stored, and rebuild what is derived."""
         return await self._run(operations.doctor(team, rebuild=rebuild))
 
+    drain = _scripted_of_store(cluster.drain)
+    rebalance = _scripted_of_store(cluster.rebalance)
+    cluster = _of_store(cluster.cluster)
     status = _of_store(access.status)
     create_key = _of_store(access.create_key)
     list_keys = _of_store(access.list_keys)

@@ -13,7 +13,7 @@ def encode(change: Change, request_id: str) -> bytes:
         deleted=change.deleted,
         other_vectors=change.other_vectors,
         clears_other=change.clears_other,
-        result=change.result,
+        result=map(int, change.result),
         request_id=request_id,
     )
     for serial, memory, vectors in change.stored:

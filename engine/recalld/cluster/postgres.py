@@ -51,7 +51,7 @@ class Postgres:
         try:
             with self._pool.connection() as connection:
                 cursor = connection.execute(query, values, binary=True)
-                return cursor.fetchall() if cursor.description else []
+                return [] if cursor.description is None else cursor.fetchall()
         except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction) as error:
             self._pool.drain()  # The others are as likely to be broken.
             raise MovedError(f"the cluster's PostgreSQL cannot be used: {_cause(error)}") from None

@@ -97,7 +97,8 @@ class Deadline:
 
     @classmethod
     def after(cls, seconds: float | None) -> "Deadline":
-        return cls() if seconds is None else cls(time.monotonic() + seconds)
+        """gRPC gives a vast number for none, and takes none back."""
+        return cls(time.monotonic() + seconds) if seconds is not None and seconds < 1e9 else cls()
 
     def left(self) -> float:
         return max(self.at - time.monotonic(), 0.0)

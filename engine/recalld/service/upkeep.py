@@ -113,7 +113,7 @@ def get_usage(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.Usag
 
 
 def get_team_health(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.TeamHealth:
-    if (team := node.find(request.team)) is None:
+    if (team := node.find(request.team)) is None or not team.exists:
         return pb.TeamHealth()
     traces = team.traces.all(team.index.view)
     return team.read(

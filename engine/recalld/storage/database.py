@@ -155,7 +155,7 @@ class Database:
         bounded.set_iterate_upper_bound(prefix + _PAST_EVERY_KEY)
         cursor = self._families[family].iter(bounded)
         cursor.seek(prefix + start)
-        return self._rows(cursor, len(prefix))
+        return self._rows(cursor, len(prefix), bounded)
 
     def write_table(self, family: Family, path: Path, rows: Iterable[tuple[bytes, bytes]]) -> None:
         """A file for `ingest`, of at least one row. The keys must rise."""
@@ -228,7 +228,10 @@ class Database:
             self._families.clear()
             del self._db
 
-    def _rows(self, cursor: rocksdict.RdictIter, skipped: int) -> Iterator[tuple[bytes, bytes]]:
+    def _rows(
+        self, cursor: rocksdict.RdictIter, skipped: int, options: object
+    ) -> Iterator[tuple[bytes, bytes]]:
+        """The cursor points into its `options`, and does not keep them alive itself."""
         while cursor.valid():
             yield cursor.key()[skipped:], cursor.value()
             cursor.next()

@@ -1,0 +1,97 @@
+"""A throwaway PostgreSQL server on loopback."""
+
+import os
+import pwd
+import secrets
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from recalld_bench.contender import scratch_folder
+from recalld_bench.contenders.servers import LOOPBACK, find_program, free_port, running
+from recalld_bench.errors import MissingRequirementError
+
+_ROLE = "bench"
+_DATA = "data"
+
+
+class PostgresServer:
+    def __init__(self, folder: Path, settings: Mapping[str, object], password: str) -> None:
+        self.folder, self.password, self.port = folder, password, free_port()
+        self.program, self.account = _find_postgres(), _hand_over(folder)
+        self._settings = {"listen_addresses": LOOPBACK, "unix_socket_directories": "", **settings}
+        self._running = ExitStack()
+
+    def url(self, database: str = "postgres") -> str:
+        return f"postgresql://{_ROLE}:{self.password}@{LOOPBACK}:{self.port}/{database}"
+
+    def execute(self, statement: str) -> None:
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self) -> str:
+        """Its URL."""
+        self.execute(f"CREATE DATABASE {(name := f'd{secrets.token_hex(6)}')}")
+        return self.url(name)
+
+    def start(self) -> None:
+        command: list[str | Path] = [self.program, "-D", _DATA, "-p", str(self.port)]
+        command += [f"--{setting}={value}" for setting, value in self._settings.items()]
+        connect = partial(self.execute, "SELECT")
+        self._running.enter_context(
+            running(command, self.folder, connect, psycopg.OperationalError, **self.account)
+        )
+
+    def stop(self) -> None:
+        self._running.close()
+
+
+@contextmanager
+def throwaway_postgres(settings: Mapping[str, object]) -> Iterator[PostgresServer]:
+    with scratch_folder() as name:
+        server = PostgresServer(folder := Path(name), settings, secrets.token_hex())
+        _create_cluster(server.program.with_name("initdb"), folder, server.password, server.account)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+
+
+def _find_postgres() -> Path:
+    """Debian keeps it off PATH."""
+    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
+    if debians and not shutil.which("postgres"):
+        return debians[-1]
+    return find_program("postgres").resolve()
+
+
+def _hand_over(folder: Path) -> dict[str, Any]:
+    """PostgreSQL refuses to run as root: give the folder to `nobody`, and say how to run as it."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
+def _create_cluster(initdb: Path, folder: Path, password: str, account: dict[str, Any]) -> None:
+    # Without a password, any local user could run programs through the server.
+    password_file = folder / "password"
+    password_file.write_text(password)
+    password_file.chmod(0o644)  # Only the server's account can enter the folder.
+    command: list[str | Path] = [initdb, "-D", _DATA, "-U", _ROLE, "--pwfile", password_file]
+    command += ["--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"]
+    try:
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, **account)
+    except OSError as error:
+        who = "the user nobody, who stands in for root," if account else "this user"
+        raise MissingRequirementError(f"{who} cannot run {initdb}: {error.strerror}") from error
+    except subprocess.CalledProcessError as error:
+        raise MissingRequirementError(f"{initdb} failed: {error.stderr.strip()}") from error
