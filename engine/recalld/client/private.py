@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from recalld.client.attempts import UNREPEATABLE, Route
+from recalld.client.attempts import Route
 from recalld.client.grpc_blocking import GrpcTransport
 from recalld.model import wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, UnavailableError
+from recalld.model.trips import UNREPEATABLE
 from recalld.server.process import serve_command, server_environment
 from recalld.storage.private import Holder, PrivateFolder
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
-from recalld.access.keys import PEER, READ, Caller, Grant
+from recalld.access.keys import OWNER, PEER, READ, Caller, Grant
 from recalld.access.needs import NEEDS
 from recalld.cluster.calls import CALLS
 from recalld.cluster.copy import Copy
@@ -61,7 +61,8 @@ class Router(Service):
         if name == "Doctor" and not request.team:
             return self._examine_each(call)
         if not teams or name == "Follow":
-            self.node.lease.check()  # Or it might not know of a revoked key.
+            if caller is not OWNER:  # Which makes the first key, before the node has joined.
+                self.node.lease.check()  # Or it might not know of a revoked key.
             return self._run_here(call)
         if hasattr(first, "request_id") and not first.request_id:
             first.request_id = os.urandom(16).hex()  # This node may send it twice.
