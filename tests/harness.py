@@ -12,6 +12,7 @@ import recalld
 from tests.data import START
 
 PATIENCE = 60  # Seconds. Only a test that is failing waits this long.
+MARKER = "zqxkvwjhmpfb"
 
 
 class Clock:
@@ -65,6 +66,17 @@ class Store:
 
 def node_of(store):
     return store.db._transport._service.node
+
+
+def holding(folder, marker=MARKER):
+    """The kinds of file that hold it."""
+    wanted, kinds = marker.encode() if isinstance(marker, str) else marker, set()
+    for path in folder.rglob("*"):
+        try:
+            kinds |= {path.suffix} if path.is_file() and wanted in path.read_bytes() else set()
+        except FileNotFoundError:  # A merge has replaced it.
+            return holding(folder, marker)
+    return kinds
 
 
 def at_once(*tasks):

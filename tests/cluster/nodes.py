@@ -1,6 +1,10 @@
 """A cluster whose nodes are in this process, on a real PostgreSQL and a shared folder."""
 
+import math
+import shutil
 from contextlib import ExitStack
+
+import psycopg
 
 import recalld
 from recalld.cluster.joining import cluster_service, join
@@ -37,6 +41,35 @@ class Nodes:
 
     def stop(self, name):
         self._running.pop(name).close()
+
+    def sql(self, statement):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def depose(self, name):
+        """As if it had been paused past its lease, and had not yet noticed."""
+        self[name].lease._heartbeat.stop()
+        self[name].lease._until = math.inf
+        self[name].directory.duties = list
+        self.sql(f"DELETE FROM recalld.leases WHERE node = '{name}'")
+
+    def restart(self, name):
+        self.stop(name)
+        self.start(name)
+
+    def lose_disk(self, name):
+        self.stop(name)
+        shutil.rmtree(self.folder / name)
+        self.start(name)
+
+    def holders(self, team="platform"):
+        """The nodes that have the team open, and whether each owns it."""
+        copies = {name: self[name].copies.open.get(team) for name in self._running}
+        return {name: copy.log.leads for name, copy in copies.items() if copy}
+
+    def team(self, name):
+        return self.client(name).team("platform")
 
     def client(self, name, connect=recalld.connect, **options):
         """One that calls just that node."""

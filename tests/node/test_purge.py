@@ -14,22 +14,11 @@ from recalld.index.index import Index
 from recalld.node.node import Node
 from recalld.storage.database import Database
 from tests.data import QUERY, ids, numbered, say, saying, scattered, table, texts
-from tests.harness import Clock, at_once, eventually, paused
+from tests.harness import MARKER, Clock, at_once, eventually, holding, paused
 
 # Nothing in them repeats, so LZ4 leaves them as they are.
-MARKER, ASKED = "zqxkvwjhmpfb", "bfgpmhjwvkxq"
+ASKED = "bfgpmhjwvkxq"
 ADA = {"user": "ada"}
-
-
-def holding(folder, marker=MARKER):
-    """The kinds of file that hold it."""
-    wanted, kinds = marker.encode() if isinstance(marker, str) else marker, set()
-    for path in folder.rglob("*"):
-        try:
-            kinds |= {path.suffix} if path.is_file() and wanted in path.read_bytes() else set()
-        except FileNotFoundError:  # A merge has replaced it.
-            return holding(folder, marker)
-    return kinds
 
 
 @pytest.fixture

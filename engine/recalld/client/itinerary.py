@@ -98,6 +98,7 @@ class Itinerary:
     def __init__(self, atlas: Atlas, name: str, request: Any) -> None:
         self._atlas, self._name, self._team = atlas, name, _team_of(name, request)
         self._attempts = Attempts(atlas.routes[atlas.seeds[0]], name, request)
+        self._written = [self._team, request.into] if name == "Split" else [self._team]
         self._give_up = 0.0
 
     def next_stop(self) -> tuple[Route, Trip]:
@@ -113,7 +114,8 @@ class Itinerary:
         with atlas.lock:
             known = atlas.teams.get(self._team) or _Known()
             if found is None:
-                atlas.teams[self._team] = known._replace(doubt=object())
+                for team in self._written:
+                    atlas.teams[team] = atlas.teams.get(team, _Known())._replace(doubt=object())
                 return
             # Only a call that began after the doubt can settle it.
             doubt = None if known.doubt is self._known.doubt else known.doubt

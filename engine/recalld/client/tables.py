@@ -18,6 +18,7 @@ class LoadStream:
     """Can be read more than once, so that a load can be retried."""
 
     def __init__(self, first: pb.LoadRequest, data: Any, known: Collection[str]) -> None:
+        self.team = first.team
         if isinstance(data, dict) and isinstance(data.get("metadata"), list):
             # Arrow would give every row's values one type, and turn a 1 beside a 1.5 into 1.0.
             data = data | {"metadata": list(map(_as_json, data["metadata"]))}

@@ -50,9 +50,8 @@ _ERROR_OF = {status.value[0]: error for error, status in _STATUS_OF.items()} | {
 
 
 def status_of(error: Exception) -> StatusCode:
-    if isinstance(error, errors.RecalldError):
-        return _STATUS_OF.get(type(error), StatusCode.INTERNAL)
-    return StatusCode.INTERNAL
+    kinds = (kind for kind in type(error).__mro__ if kind in _STATUS_OF)
+    return next(map(_STATUS_OF.__getitem__, kinds), StatusCode.INTERNAL)
 
 
 def error_of(code: int, message: str) -> errors.RecalldError:

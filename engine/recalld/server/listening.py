@@ -20,7 +20,8 @@ def binding(service: Service, listen: str, *, has_tls: bool) -> Iterator[tuple[a
     if not found[0].is_loopback:
         if not service.node.keys.count_live():
             raise ConflictError(
-                f'"{listen}" is not a loopback address, and the store has no API key. Make one: '
+                f'"{listen}" is not a loopback address, and the store has no API key. Start with '
+                "--first-key, or make one: "
                 f"recalld key create --role admin --all-teams --data {service.node.folder.path}"
             )
         if not has_tls:

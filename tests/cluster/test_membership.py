@@ -1,0 +1,87 @@
+"""Joining a cluster, and what all of its nodes agree on."""
+
+from datetime import timedelta
+
+import pytest
+
+import recalld
+from recalld import AccessDeniedError, ConflictError, OverloadedError, UnauthenticatedError
+from recalld.client import attempts
+from recalld.cluster.adoption import adopt
+from recalld.model import clock
+from tests.data import QUERY, say, texts
+from tests.operations.storied import readable, write_story
+
+
+def test_a_key_holds_on_every_node_as_soon_as_it_is_made_or_revoked(nodes):
+    nodes.lease_seconds = 1
+    nodes.start("a", "b")
+    admin = nodes.client("a").create_key(role="admin", all_teams=True)
+    with pytest.raises(UnauthenticatedError):
+        nodes.team("b").count()
+    db = nodes.client("a", api_key=admin.secret)
+    key = db.create_key(role="write", teams=["platform"], user="ada")
+    team = nodes.client("b", api_key=key.secret).team("platform")
+    say(team, "passed on to a", user="ada")
+    with pytest.raises(AccessDeniedError):
+        team.count(all_users=True)
+    nodes.client("b", api_key=admin.secret).team("platform").configure(shards=2)
+    db.revoke_key(key.key.id)
+    with pytest.raises(UnauthenticatedError):
+        team.count(user="ada")
+    assert [(act.call, act.key) for act in db.audit_log()][1:] == [
+        (call, admin.key.id) for call in ("CreateKey", "SetPolicy", "RevokeKey")
+    ]
+
+
+def test_a_teams_rate_counts_the_calls_through_all_nodes(nodes, monkeypatch):
+    monkeypatch.setattr(attempts, "_SHED_PAUSES", ())
+    nodes.start("a", "b")
+    nodes.team("b").configure(max_rate=1)
+    with pytest.raises(OverloadedError, match="quota"):
+        for name in "bbb":
+            nodes.team(name).count()
+
+
+def test_the_time_is_postgresqls_whatever_the_nodes_own(nodes, monkeypatch):
+    monkeypatch.setattr(clock, "system_clock", lambda: 0)
+    nodes.start("a")
+    ((before,),), ours = nodes.sql("SELECT clock_timestamp()"), nodes["a"].lease.clock()
+    ((after,),), slack = nodes.sql("SELECT clock_timestamp()"), timedelta(seconds=5)
+    assert before - slack < clock.to_datetime(ours) < after + slack
+
+
+def test_a_store_is_never_taken_for_a_cache_nor_a_cache_for_a_store(nodes):
+    with recalld.open(nodes.folder / "a") as db:
+        say(db.team("platform"), "precious")
+    with pytest.raises(ConflictError, match="cluster adopt"):
+        nodes.start("a")
+    nodes.start("b")
+    nodes.stop("b")
+    with pytest.raises(ConflictError, match="cache of a node"):
+        recalld.open(nodes.folder / "b")
+
+
+def test_a_node_with_another_object_store_is_refused(nodes):
+    nodes.start("a")
+    nodes.objects = nodes.folder / "elsewhere"
+    with pytest.raises(ConflictError, match="same --objects"):
+        nodes.start("b")
+
+
+def test_a_store_is_adopted_whole_and_once(nodes, store):
+    write_story(store.team, store.clock)
+    secret = store.db.create_key(role="admin", all_teams=True).secret
+    used = store.team.recall(vector=QUERY, k=1)[0].id
+    recalls, before = store.team.usage(used).recalls, store.team.stats().memories
+    with store.closed():
+        places = store.folder, nodes.url, str(nodes.objects)
+        assert [adopt(*places).teams for _ in range(2)] == [["platform"], []]
+    nodes.clock = store.clock
+    nodes.start("a")
+    team = nodes.client("a", api_key=secret).team("platform")
+    assert (team.usage(used).recalls, team.stats().memories) == (recalls, before)
+    assert readable(team) == readable(store.team)
+    say(team, "in the cluster", user="cy")
+    say(store.team, "in the store", user="cy")
+    assert texts(team.list(where={"user": "cy"}, user="cy")) == ["in the cluster"]
