@@ -43,7 +43,6 @@ def place(node: Member, request: pb.PlaceRequest, deadline: Deadline) -> pb.Relo
     _check_takers(node, {*added, owner} - {me})
     if not request.dry_run:
         copy.rows.set_replicas(replicas)
-        copy.replicas = replicas
         for replica in set(added) - {me}:
             node.peers.have_follow(replica, name, deadline)
         if owner != me:

@@ -79,7 +79,9 @@ class Copies:
     def evict(self, name: str) -> None:
         """Give back the disk of a team that is not in RAM. The object store and the log have it."""
         with self._alone(name):
-            if not ((copy := self.open.get(name)) and (copy.team.loaded_view or copy.replicas)):
+            if not (
+                (copy := self.open.get(name)) and (copy.team.loaded_view or copy.rows.replicas)
+            ):
                 self._delete(self.rows_of(name))
 
     def _caught_up(self, name: str) -> Copy:

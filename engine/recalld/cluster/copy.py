@@ -37,8 +37,6 @@ class Copy:
         """The database holds the team up to the position `at`."""
         self.rows, self._home, self._snapshots, self._since = rows, home, snapshots, since
         self.log = SharedLog(rows, lease, at, lambda: self.take_snapshot(is_purge=True))
-        self.owner: str | None = None
-        self.replicas: list[str] = []
         self.fresh_until = 0.0
         self.snapshot_bytes = 0
         self._snapshot_lock = threading.Lock()
@@ -57,7 +55,7 @@ class Copy:
         """It must have followed the log since the claim."""
         if self._notes:
             self._notes.end()
-        self._notes, self.replicas = None, claim.replicas
+        self._notes = None
         self.snapshot_bytes = _size(claim.snapshot)
         self.log.open(token, claim.epoch, claim.log_bytes)
 
@@ -115,7 +113,6 @@ class Copy:
                 apply([decode(entry) for _, entry in tail.entries])
                 self.log.position = tail.entries[-1][0]
             if self.log.position == tail.head:
-                self.owner, self.replicas = tail.owner, tail.replicas
                 self.fresh_until = asked_at + STALENESS
                 return
 

@@ -69,7 +69,7 @@ class Member(Node):
 
     def gather_notes(self, copy: Copy) -> None:
         """From each replica that answers. They catch up with the log first."""
-        for node in set(copy.replicas) - {self.lease.name}:
+        for node in set(copy.rows.replicas) - {self.lease.name}:
             with suppress(RecalldError):
                 deadline = Deadline.after(_GATHERING)
                 copy.keep_notes(self.peers.have_follow(node, copy.team.name, deadline))

@@ -148,10 +148,10 @@ class Router(Service):
         if copy is None:
             return pb.Whereabouts()
         lease = self.node.lease
-        owner = lease.addresses.get(copy.owner or "") if copy.is_replica else lease.address
+        owner = lease.addresses.get(copy.rows.owner or "") if copy.is_replica else lease.address
         whereabouts = pb.Whereabouts(position=copy.log.position, owner=owner)
-        if copy.replicas:
-            whereabouts.replicas.extend(filter(None, map(lease.addresses.get, copy.replicas)))
+        if copy.rows.replicas:
+            whereabouts.replicas.extend(filter(None, map(lease.addresses.get, copy.rows.replicas)))
         return whereabouts
 
     def _recall_apart(self, call: _Call) -> pb.RecallBatchResponse:

@@ -14,7 +14,7 @@ _STILL_OWNED = "key = %(key)s AND owner = %(me)s AND epoch = %(epoch)s"
 _CLAIM = """
     UPDATE recalld.teams SET epoch = epoch + 1, heir = NULL
     WHERE key = %(key)s AND owner = (SELECT node FROM recalld.leases WHERE token = %(token)s)
-    RETURNING epoch, replicas, snapshot, (
+    RETURNING epoch, snapshot, (
         SELECT coalesce(sum(octet_length(change)), 0) FROM recalld.log WHERE team = key
     )
 """
@@ -101,7 +101,6 @@ _UNPURGED = """
 
 class Claim(NamedTuple):
     epoch: int
-    replicas: list[str]
     snapshot: Snapshot
     log_bytes: int
 
@@ -111,8 +110,6 @@ class Tail(NamedTuple):
 
     head: int
     erased: int
-    owner: str | None
-    replicas: list[str]
     entries: list[tuple[int, bytes]]
 
 
@@ -121,11 +118,13 @@ class TeamRows:
         self._postgres, self._lease = postgres, lease
         self.team, self.key = team, fingerprint(team)
         self.epoch = 0  # Of this node's claim. No owner has 0.
+        self.owner: str | None = None  # These two are as last read or written.
+        self.replicas: list[str] = []
 
     def claim(self, token: str) -> Claim:
         """From here on, no earlier owner can write."""
-        epoch, replicas, snapshot, log_bytes = self._owned(_CLAIM, token=token)
-        return Claim(epoch, replicas, Snapshot.FromString(snapshot or b""), log_bytes)
+        epoch, snapshot, log_bytes = self._owned(_CLAIM, token=token)
+        return Claim(epoch, Snapshot.FromString(snapshot or b""), log_bytes)
 
     def append(self, changes: Sequence[bytes], state: TeamState) -> None:
         """`state` is that after the last."""
@@ -140,12 +139,13 @@ class TeamRows:
 
     def tail(self, after: int) -> Tail:
         rows = self._rows(_TAIL, after=after)
-        head, erased, owner, replicas = rows[0][:4]
-        return Tail(head, erased, owner, replicas, [row[4:] for row in rows if row[4]])
+        head, erased, self.owner, self.replicas = rows[0][:4]
+        return Tail(head, erased, [row[4:] for row in rows if row[4]])
 
     def drop(self) -> int:
         """Returns its position."""
-        return int(self._owned(_DROP)[0])
+        (position,), self.replicas = self._owned(_DROP), []
+        return int(position)
 
     def next_generation(self) -> tuple[int, Snapshot]:
         """Also the snapshot. No other of an earlier generation can become it any more."""
@@ -171,6 +171,7 @@ class TeamRows:
 
     def set_replicas(self, nodes: list[str]) -> None:
         self._set("replicas = %(nodes)s", nodes=nodes)
+        self.replicas = nodes
 
     def name_heir(self, node: str | None) -> None:
         self._set("heir = %(node)s", node=node)
