@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from recalld_bench.cluster.command import cluster
 from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load import commands as load_commands
 from recalld_bench.soak.command import soak
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Measure recalld on this machine.", no_args_is_help=True)
 app.add_typer(load_commands.app)
 app.command()(soak)
+app.command()(cluster)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 StoreRange = Annotated[

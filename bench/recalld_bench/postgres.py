@@ -4,8 +4,9 @@ import os
 import pwd
 import secrets
 import shutil
+import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -25,15 +26,18 @@ class PostgresServer:
     def __init__(self, folder: Path, settings: Mapping[str, object], password: str) -> None:
         self.folder, self.password, self.port = folder, password, free_port()
         self.program, self.account = _find_postgres(), _hand_over(folder)
-        self._settings = {"listen_addresses": LOOPBACK, "unix_socket_directories": "", **settings}
+        self.settings = {"listen_addresses": LOOPBACK, "unix_socket_directories": "", **settings}
         self._running = ExitStack()
 
-    def url(self, database: str = "postgres") -> str:
-        return f"postgresql://{_ROLE}:{self.password}@{LOOPBACK}:{self.port}/{database}"
+    def url(self, database: str = "postgres", ports: Sequence[int] = ()) -> str:
+        """`ports` stand in for its own: those of relays, or of it and its standby."""
+        hosts = ",".join(f"{LOOPBACK}:{port}" for port in ports or [self.port])
+        return f"postgresql://{_ROLE}:{self.password}@{hosts}/{database}"
 
-    def execute(self, statement: str) -> None:
+    def execute(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(statement)
+            cursor = connection.execute(statement, values or None)
+            return [] if cursor.description is None else cursor.fetchall()
 
     def new_database(self) -> str:
         """Its URL."""
@@ -42,7 +46,7 @@ class PostgresServer:
 
     def start(self) -> None:
         command: list[str | Path] = [self.program, "-D", _DATA, "-p", str(self.port)]
-        command += [f"--{setting}={value}" for setting, value in self._settings.items()]
+        command += [f"--{setting}={value}" for setting, value in self.settings.items()]
         connect = partial(self.execute, "SELECT")
         self._running.enter_context(
             running(command, self.folder, connect, psycopg.OperationalError, **self.account)
@@ -50,6 +54,21 @@ class PostgresServer:
 
     def stop(self) -> None:
         self._running.close()
+
+    def crash(self) -> None:
+        """With no checkpoint, so that its next start must recover from the write-ahead log."""
+        pid = (self.folder / _DATA / "postmaster.pid").read_text().split()[0]
+        os.kill(int(pid), signal.SIGQUIT)
+        self.stop()
+
+    def follow(self, primary: "PostgresServer") -> None:
+        """Start as its standby, from a new copy of its data."""
+        shutil.rmtree(self.folder / _DATA, ignore_errors=True)
+        options = ["-D", _DATA, "--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+        source = ["-h", LOOPBACK, "-p", str(primary.port), "-U", _ROLE]
+        command = [self.program.with_name("pg_basebackup"), *options, *source]
+        _run(command, self.folder, self.account | {"env": {"PGPASSWORD": self.password}})
+        self.start()
 
 
 @contextmanager
@@ -62,6 +81,20 @@ def throwaway_postgres(settings: Mapping[str, object]) -> Iterator[PostgresServe
             yield server
         finally:
             server.stop()
+
+
+@contextmanager
+def throwaway_standby(primary: PostgresServer) -> Iterator[PostgresServer]:
+    """Whichever of the two is primary acknowledges only what the other has too."""
+    with scratch_folder() as name:
+        primary.execute("ALTER SYSTEM SET synchronous_standby_names = '*'")
+        standby = PostgresServer(Path(name), primary.settings, primary.password)
+        try:
+            standby.follow(primary)
+            primary.execute("SELECT pg_reload_conf()")
+            yield standby
+        finally:
+            standby.stop()
 
 
 def _find_postgres() -> Path:
@@ -88,10 +121,15 @@ def _create_cluster(initdb: Path, folder: Path, password: str, account: dict[str
     password_file.chmod(0o644)  # Only the server's account can enter the folder.
     command: list[str | Path] = [initdb, "-D", _DATA, "-U", _ROLE, "--pwfile", password_file]
     command += ["--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"]
+    _run(command, folder, account)
+
+
+def _run(command: Sequence[str | Path], folder: Path, options: dict[str, Any]) -> None:
+    program = command[0]
     try:
-        subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, **account)
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, **options)
     except OSError as error:
-        who = "the user nobody, who stands in for root," if account else "this user"
-        raise MissingRequirementError(f"{who} cannot run {initdb}: {error.strerror}") from error
+        who = "the user nobody, who stands in for root," if "user" in options else "this user"
+        raise MissingRequirementError(f"{who} cannot run {program}: {error.strerror}") from error
     except subprocess.CalledProcessError as error:
-        raise MissingRequirementError(f"{initdb} failed: {error.stderr.strip()}") from error
+        raise MissingRequirementError(f"{program} failed: {error.stderr.strip()}") from error

@@ -67,7 +67,7 @@ def print_peers(console: Console, result: PeersResult, targets: list[Target]) ->
     if result.contenders.keys() & {LANCEDB_HNSW, LANCEDB_RABITQ}:
         console.print("LanceDB does not sync its load to disk.")
     console.print()
-    _print_targets(console, targets)
+    print_targets(console, targets)
     for name, reason in result.skipped.items():
         console.print(f"Skipped {name}: {reason}", style="yellow", markup=False)
 
@@ -90,7 +90,7 @@ def print_scale(console: Console, result: ScaleResult, targets: list[Target]) ->
     if result.peak_resident_bytes is not None:
         console.print(f"The server peaked at {result.peak_resident_bytes / 1e6:,.0f} MB resident.")
     console.print(f"{result.data}\n")
-    _print_targets(console, targets)
+    print_targets(console, targets)
 
 
 def print_hybrid(console: Console, result: HybridResult, targets: list[Target]) -> None:
@@ -102,7 +102,7 @@ def print_hybrid(console: Console, result: HybridResult, targets: list[Target]) 
     table.add_row("repeated under writes, cached", *_latency_cells(result.repeated))
     table.add_row("repeated under writes, cache=False", *_latency_cells(result.repeated_uncached))
     console.print(table)
-    _print_targets(console, targets, "Targets")
+    print_targets(console, targets, "Targets")
 
 
 def print_quality(console: Console, result: QualityResult) -> None:
@@ -147,14 +147,14 @@ def print_aging(console: Console, result: AgingResult, targets: list[Target]) ->
         table.add_row(name, f"{sizes.stored:,}", *map(_percent_cell, saved))
     if result.checkpoints:
         console.print(table)
-    _print_targets(console, targets, "Targets")
+    print_targets(console, targets, "Targets")
 
 
 def _percent_cell(share: float | None) -> str:
     return "" if share is None else f"{share:.1f}"
 
 
-def _print_targets(
+def print_targets(
     console: Console,
     targets: list[Target],
     title: str = f"Targets, at recall {RECALL_TARGET} or more",

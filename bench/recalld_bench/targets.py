@@ -52,7 +52,7 @@ def peer_targets(result: PeersResult) -> list[Target]:
 
 def scale_targets(result: ScaleResult) -> list[Target]:
     growth = [
-        _judge(
+        judge(
             f"{kind} p50: times that at a tenth of the rows",
             "at most",
             4,
@@ -63,7 +63,7 @@ def scale_targets(result: ScaleResult) -> list[Target]:
     ]
     # The team grows tenfold during the load, so "idle" has two readings.
     slowdown = [
-        _judge(
+        judge(
             f"p99 during the load: times idle {when} it",
             "at most",
             5,
@@ -71,7 +71,7 @@ def scale_targets(result: ScaleResult) -> list[Target]:
         )
         for when, idle in (("before", result.idle_before_load), ("after", result.idle_after_load))
     ]
-    restart = _judge("seconds from restart to first recall", "at most", 5, result.restart_seconds)
+    restart = judge("seconds from restart to first recall", "at most", 5, result.restart_seconds)
     return [*growth, *slowdown, restart]
 
 
@@ -79,9 +79,9 @@ def hybrid_targets(result: HybridResult) -> list[Target]:
     added = result.together.p50_ms - result.embedding.p50_ms
     saving = result.repeated_uncached.p50_ms / result.repeated.p50_ms
     return [
-        _judge("hybrid p50: ms, given the vector", "at most", 0.6, result.hybrid.p50_ms),
-        _judge("hybrid p50: ms on top of embedding", "at most", 0.6, added),
-        _judge("repeated text p50, under writes: times faster cached", "at least", 5, saving),
+        judge("hybrid p50: ms, given the vector", "at most", 0.6, result.hybrid.p50_ms),
+        judge("hybrid p50: ms on top of embedding", "at most", 0.6, added),
+        judge("repeated text p50, under writes: times faster cached", "at least", 5, saving),
     ]
 
 
@@ -94,10 +94,10 @@ def aging_targets(result: AgingResult) -> list[Target]:
     sizes = result.checkpoints.get(WHOLE_RUN)
     saved = sizes.saved_against(sizes.plain) if sizes else None
     return [
-        _judge("defaults, day 90: p95, times day 7's", "at most", 1.3, slowdown),
-        _judge("defaults, day 90: points of recall lost", "at most", 2, lost),
-        *(_judge(f"utility, day {day}: % kept", "at least", 89, kept[day]) for day in kept),
-        _judge(f"checkpoints of {WHOLE_RUN}: % saved", "at least", 73, saved),
+        judge("defaults, day 90: p95, times day 7's", "at most", 1.3, slowdown),
+        judge("defaults, day 90: points of recall lost", "at most", 2, lost),
+        *(judge(f"utility, day {day}: % kept", "at least", 89, kept[day]) for day in kept),
+        judge(f"checkpoints of {WHOLE_RUN}: % saved", "at least", 73, saved),
     ]
 
 
@@ -106,10 +106,10 @@ def _speed_up(
 ) -> Target:
     name = f"{kind} p50, {ours}: times faster than {_fastest_of(rivals)}"
     if not {ours, *rivals} <= result.contenders.keys():
-        return _judge(name, "at least", goal, None)
+        return judge(name, "at least", goal, None)
     own = result.contenders[ours].searches[kind]
     fastest = min(result.contenders[rival].searches[kind].p50_ms for rival in rivals)
-    return _judge(name, "at least", goal, fastest / own.p50_ms, [own])
+    return judge(name, "at least", goal, fastest / own.p50_ms, [own])
 
 
 def _rate_ratio(
@@ -118,17 +118,17 @@ def _rate_ratio(
     name = f"{traffic.description}, {GRPC}: times {_fastest_of(rivals)}"
     rates = result.rates(traffic)
     if not {GRPC, *rivals} <= rates.keys():
-        return _judge(name, "at least", goal, None)
+        return judge(name, "at least", goal, None)
     fastest = max(rates[rival].per_second for rival in rivals)
-    return _judge(name, "at least", goal, rates[GRPC].per_second / fastest, [rates[GRPC]])
+    return judge(name, "at least", goal, rates[GRPC].per_second / fastest, [rates[GRPC]])
 
 
 def _load_speed_up(result: PeersResult, ours: str, rivals: Sequence[str], goal: float) -> Target:
     name = f"durable load, {ours}: times faster than {_fastest_of(rivals)}"
     seconds = result.load_seconds()
     if not {ours, *rivals} <= seconds.keys():
-        return _judge(name, "at least", goal, None)
-    return _judge(name, "at least", goal, min(seconds[rival] for rival in rivals) / seconds[ours])
+        return judge(name, "at least", goal, None)
+    return judge(name, "at least", goal, min(seconds[rival] for rival in rivals) / seconds[ours])
 
 
 def _size_targets(result: PeersResult) -> list[Target]:
@@ -136,8 +136,8 @@ def _size_targets(result: PeersResult) -> list[Target]:
     codes = size.float32 / size.codes if size else None
     all_columns = size.float32 / size.all_columns if size else None
     return [
-        _judge("index codes: times smaller than float32", "at least", 5, codes),
-        _judge("index with every column: times smaller than float32", "at least", 3, all_columns),
+        judge("index codes: times smaller than float32", "at least", 5, codes),
+        judge("index with every column: times smaller than float32", "at least", 3, all_columns),
     ]
 
 
@@ -145,7 +145,7 @@ def _fastest_of(rivals: Sequence[str]) -> str:
     return rivals[0] if len(rivals) == 1 else f"the fastest of {', '.join(rivals)}"
 
 
-def _judge(
+def judge(
     name: str,
     bound: Bound,
     goal: float,

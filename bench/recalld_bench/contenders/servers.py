@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,9 +32,14 @@ def find_program(name: str) -> Path:
 
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((LOOPBACK, 0))
-        return int(probe.getsockname()[1])
+    return free_ports(1)[0]
+
+
+def free_ports(count: int) -> list[int]:
+    """All different."""
+    with ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
+        return [probe.getsockname()[1] for probe in probes]
 
 
 @contextmanager
@@ -43,6 +48,7 @@ def running(
     folder: Path,
     connect: Callable[[], Connection],
     not_ready: type[Exception],
+    stop: signal.Signals = signal.SIGINT,  # On SIGTERM, PostgreSQL would wait for its clients.
     **process_options: Any,
 ) -> Iterator[Connection]:
     """Start a server in `folder`, and yield a connection once `connect` stops raising."""
@@ -64,8 +70,7 @@ def running(
                 time.sleep(_POLL_SECONDS)
         yield connection
     finally:
-        # On SIGTERM, PostgreSQL would wait for its clients to leave.
-        server.send_signal(signal.SIGINT)
+        server.send_signal(stop)
         try:
             server.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:

@@ -1,9 +1,9 @@
 """Writers that know what the store must hold: all that it acknowledged, and nothing it forgot."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -94,8 +94,7 @@ class Writer:
         self._renew_secret()
 
     def _renew_secret(self) -> None:
-        # With no vowels it is not stemmed, and being random it is not compressed.
-        self.secret = "".join(self._random.choices("bcdfghjkmnpqrtvwxz", k=20))
+        self.secret = secret_word(self._random)
 
 
 class Model:
@@ -119,32 +118,12 @@ class Model:
         for writer in self.writers * steps:
             writer.step(team)
 
-    @contextmanager
     def writing(
         self, team: Team, *chores: Callable[[], object], pause: float = 0.0
-    ) -> Iterator[list[str]]:
-        """Each writer and each chore goes on in a thread. Gives the refusals, as they come."""
-        stop = threading.Event()
-        refusals: list[str] = []
-
-        def repeat(step: Callable[[], object]) -> None:
-            while not stop.wait(pause):
-                try:
-                    step()
-                except UnavailableError as error:
-                    refusals.append(str(error))
-                    stop.wait(0.05)
-
-        steps = [*chores]
-        steps += (partial(writer.step, team) for writer in self.writers)
-        with ThreadPoolExecutor(len(steps)) as threads:
-            running = [threads.submit(repeat, step) for step in steps]
-            try:
-                yield refusals
-            finally:
-                stop.set()
-                for each in running:
-                    each.result()
+    ) -> AbstractContextManager[list[str]]:
+        """Repeat each writer's step, and each chore."""
+        steps = [*chores, *(partial(writer.step, team) for writer in self.writers)]
+        return repeating(steps, pause)
 
     def check(self, team: Team) -> None:
         require(_read(team, "steady") == self._steady, "rows that nobody changed are not the same")
@@ -163,6 +142,35 @@ class Model:
         with recalld.open(data) as db:
             self.check_erased(db, data)
             self.check(db.team(TEAM))
+
+
+@contextmanager
+def repeating(steps: Sequence[Callable[[], object]], pause: float) -> Iterator[list[str]]:
+    """Each goes on in a thread. Gives the refusals, as they come."""
+    stop = threading.Event()
+    refusals: list[str] = []
+
+    def repeat(step: Callable[[], object]) -> None:
+        while not stop.wait(pause):
+            try:
+                step()
+            except UnavailableError as error:
+                refusals.append(str(error))
+                stop.wait(0.05)
+
+    with ThreadPoolExecutor(len(steps)) as threads:
+        running = [threads.submit(repeat, step) for step in steps]
+        try:
+            yield refusals
+        finally:
+            stop.set()
+            for each in running:
+                each.result()
+
+
+def secret_word(random: Random) -> str:
+    """With no vowels it is not stemmed, and being random it is not compressed."""
+    return "".join(random.choices("bcdfghjkmnpqrtvwxz", k=20))
 
 
 def files_holding(folder: Path, words: Iterable[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""A cluster of real processes: faults under a checked history, and its speed."""

@@ -1,0 +1,68 @@
+"""`recalld bench cluster`."""
+
+import json
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recalld.model.extras import needing
+from recalld_bench.load.commands import AsJson, time_option, typed
+from recalld_bench.soak.command import Seed, chosen, exit_unless_passed, run_each
+
+
+def cluster(
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Only this: faults, failover, move, recall, first-recall, log, or speed for all "
+            "but the faults. Repeatable.",
+        ),
+    ] = None,
+    faults: Annotated[int, typer.Option(min=1, metavar="N", help="How many faults.")] = 50,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Only this fault: kill, pause, stall-link, drop-link, restart-postgres, "
+            "promote-standby, lose-disk, lose-objects or down-replica. Repeatable.",
+        ),
+    ] = None,
+    lease: Annotated[float, time_option("Of the nodes under faults.", 0.5, 30)] = typed("1s"),
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Do harm to a cluster of its own and check its history, and then measure its speed.
+
+    Needs postgres and SeaweedFS's weed. Exits with 1 if a part fails, or 2 if one cannot run.
+    """
+    with needing("cluster"):
+        from recalld_bench.cluster.faults import FAULTS
+        from recalld_bench.cluster.scenarios import MEASUREMENTS, cluster_targets
+        from recalld_bench.cluster.speed import Sizes
+        from recalld_bench.cluster.trial import run_faults
+    from rich.console import Console
+
+    from recalld_bench.report import print_targets
+    from recalld_bench.soak.outcomes import outcome_of
+
+    kinds, parts = chosen(kind, FAULTS, "--kind"), ["faults", *MEASUREMENTS]
+    asked = chosen(only, [*parts, "speed"], "--only")
+    names = [name for name in parts if name in asked or ("speed" in asked and name != "faults")]
+
+    def run(name: str, folder: Path) -> dict[str, float]:
+        if name == "faults":
+            return run_faults(folder, kinds, faults, seed, lease, partial(typer.echo, err=True))
+        return MEASUREMENTS[name](folder, Sizes(), seed)
+
+    outcomes = run_each(names, lambda name: outcome_of(name, partial(run, name)), as_json)
+    targets = cluster_targets(outcomes)
+    if as_json:
+        report = {"scenarios": list(map(asdict, outcomes)), "targets": list(map(asdict, targets))}
+        typer.echo(json.dumps({"seed": seed} | report, indent=2))
+    else:
+        print_targets(Console(highlight=False), targets, "Targets")
+    exit_unless_passed(outcomes)
