@@ -95,10 +95,11 @@ class Caller:
         self._history.append(call)
         try:
             yield call
-        except (UnavailableError, DeadlineExceededError):
+        except (UnavailableError, DeadlineExceededError) as error:
+            call.error = str(error)
             return
-        except ConflictError:
-            call.answer = "refused"
+        except ConflictError as error:
+            call.answer, call.error = "refused", str(error)
         call.ended = time.monotonic()
         if call.answer == "unknown":
             call.answer = "done"

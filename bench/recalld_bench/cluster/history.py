@@ -33,6 +33,7 @@ class Call:
     began: float = 0.0
     ended: float = math.inf
     by_owner: bool = False  # No replica may answer.
+    error: str = ""
 
 
 def violations(history: Sequence[Call]) -> list[str]:
