@@ -7,6 +7,7 @@ from recalld.access.keys import KEYLESS, ROLES, Grant, checked
 from recalld.access.needs import Need
 from recalld.model.change import fingerprint
 from recalld.model.errors import AccessDeniedError
+from recalld.model.parsing import id_for
 from recalld.v1.recalld_pb2 import Policy
 
 _QUOTAS = ("max_memories", "max_rate")
@@ -31,7 +32,7 @@ def authorize(grant: Grant, need: Need, name: str, request: Any, teams: Sequence
                 )
         if hasattr(request, "request_id") and request.request_id:
             # A repeated id gets the first request's answer, which may be another user's memory.
-            request.request_id = fingerprint(own, request.request_id).hex()
+            request.request_id = id_for(name, fingerprint(own, request.request_id).hex())
 
 
 def authorize_act(

@@ -20,6 +20,7 @@ from recalld.cluster.lease import steady
 from recalld.cluster.node import Member
 from recalld.model.clock import Deadline
 from recalld.model.errors import MovedError, UnavailableError
+from recalld.model.parsing import id_for
 from recalld.model.trips import OWNER_ONLY, REPLICA_READS, UNREPEATABLE, Trip
 from recalld.service import Service, peeked
 from recalld.v1 import recalld_pb2 as pb
@@ -65,7 +66,7 @@ class Router(Service):
                 self.node.lease.check()  # Or it might not know of a revoked key.
             return self._run_here(call)
         if hasattr(first, "request_id") and not first.request_id:
-            first.request_id = os.urandom(16).hex()  # This node may send it twice.
+            first.request_id = id_for(name, os.urandom(16).hex())  # This node may send it twice.
         team = teams[0]
         if name not in _SENT_ONCE:
             return self._patiently(call, team, lambda: self._go(call, team, self._way(call, team)))

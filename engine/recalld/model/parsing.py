@@ -28,9 +28,16 @@ def parse(method: str, raw: bytes) -> Any:
     except DecodeError as error:
         raise InvalidArgumentError(f"the request is not valid: {error}") from None
     if id := getattr(request, "request_id", ""):
-        # Else a call that reused another's id would be answered with that one's result, undone.
-        request.request_id = f"{method} {id}"
+        request.request_id = id_for(method, id)
     return request
+
+
+def id_for(method: str, request_id: str) -> str:
+    """Else a call that reused another's id would be answered with that one's result, undone.
+
+    A second time changes nothing: a request keeps its id when a node passes it to the owner.
+    """
+    return f"{method} {request_id.removeprefix(f'{method} ')}"
 
 
 def _count_fields(root: Descriptor, raw: bytes) -> None:
