@@ -77,7 +77,7 @@ def _of_guard(calls: Sequence[Call]) -> Iterator[str]:
 
 
 def _of_versions(calls: Sequence[Call]) -> Iterator[str]:
-    attempts = {call.text: call for call in calls if call.verb == "write"}
+    attempts = {call.text: call for call in calls if call.verb == "write" and call.text}
     texts: dict[float, str] = {}
     for call in [*_done(calls, "write"), *_done(calls, "read")]:
         if call.version in (ABSENT, FORGOTTEN):
@@ -89,6 +89,10 @@ def _of_versions(calls: Sequence[Call]) -> Iterator[str]:
             yield f"nobody had written this: {call}"
         elif attempt.answer == "refused" or attempt.version != call.version:
             yield f"applied twice, or though refused: {attempt} was found by {call}"
+    for call in attempts.values():
+        winner = attempts.get(texts.get(call.version, ""))
+        if call.answer == "refused" and winner and winner.began > call.ended:
+            yield f"refused for a version that nobody had made yet: {call}"
 
 
 def _of_reads(calls: Sequence[Call]) -> Iterator[str]:
