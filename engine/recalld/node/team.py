@@ -19,7 +19,7 @@ from recalld.index.index import Index
 from recalld.index.view import View
 from recalld.model.change import Change, Result
 from recalld.model.clock import Clock, Deadline
-from recalld.model.errors import CorruptionError, MovedError, RecalldError
+from recalld.model.errors import ConflictError, CorruptionError, MovedError, RecalldError
 from recalld.model.memos import clear_memos
 from recalld.node.log import Log
 from recalld.node.standby import Standby, folder_of
@@ -125,7 +125,11 @@ class Team:
         self, rule: Rule, request_id: str, deadline: Deadline, *, reads_index: bool = False
     ) -> Result:
         """Apply a request, once, and return its result."""
-        result = self.stage(rule, request_id, deadline, reads_index=reads_index)
+        try:
+            result = self.stage(rule, request_id, deadline, reads_index=reads_index)
+        except ConflictError:
+            self.finish()  # The change that it lost to may not be durable yet, and might never be.
+            raise
         self.finish()
         return result
 
