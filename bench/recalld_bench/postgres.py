@@ -25,7 +25,7 @@ _DATA = "data"
 class PostgresServer:
     def __init__(self, folder: Path, settings: Mapping[str, object], password: str) -> None:
         self.folder, self.password, self.port = folder, password, free_port()
-        self.program, self.account = _find_postgres(), _hand_over(folder)
+        self.program, self._launcher = _find_postgres(), _hand_over(folder)
         self.settings = {"listen_addresses": LOOPBACK, "unix_socket_directories": "", **settings}
         self._running = ExitStack()
 
@@ -45,11 +45,11 @@ class PostgresServer:
         return self.url(name)
 
     def start(self) -> None:
-        command: list[str | Path] = [self.program, "-D", _DATA, "-p", str(self.port)]
+        command = [*self._launcher, str(self.program), "-D", _DATA, "-p", str(self.port)]
         command += [f"--{setting}={value}" for setting, value in self.settings.items()]
         connect = partial(self.execute, "SELECT")
         self._running.enter_context(
-            running(command, self.folder, connect, psycopg.OperationalError, **self.account)
+            running(command, self.folder, connect, psycopg.OperationalError)
         )
 
     def stop(self) -> None:
@@ -64,18 +64,34 @@ class PostgresServer:
     def follow(self, primary: "PostgresServer") -> None:
         """Start as its standby, from a new copy of its data."""
         shutil.rmtree(self.folder / _DATA, ignore_errors=True)
-        options = ["-D", _DATA, "--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
-        source = ["-h", LOOPBACK, "-p", str(primary.port), "-U", _ROLE]
-        command = [self.program.with_name("pg_basebackup"), *options, *source]
-        _run(command, self.folder, self.account | {"env": {"PGPASSWORD": self.password}})
+        options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+        self.run("pg_basebackup", "-h", LOOPBACK, "-p", str(primary.port), *options)
         self.start()
+
+    def run(self, tool: str, *options: str) -> None:
+        """One of PostgreSQL's that makes its data folder."""
+        command = [*self._launcher, str(self.program.with_name(tool)), "-D", _DATA, "-U", _ROLE]
+        variables = os.environ | {"PGPASSWORD": self.password}
+        try:
+            subprocess.run(
+                [*command, *options],
+                cwd=self.folder,
+                env=variables,
+                check=True,
+                capture_output=True,
+                text=True,
+            )
+        except OSError as error:
+            raise MissingRequirementError(f"cannot run {tool}: {error.strerror}") from error
+        except subprocess.CalledProcessError as error:
+            who = ", run by the user nobody in place of root," if self._launcher else ""
+            raise MissingRequirementError(f"{tool}{who} failed: {error.stderr.strip()}") from error
 
 
 @contextmanager
 def throwaway_postgres(settings: Mapping[str, object]) -> Iterator[PostgresServer]:
     with scratch_folder() as name:
-        server = PostgresServer(folder := Path(name), settings, secrets.token_hex())
-        _create_cluster(server.program.with_name("initdb"), folder, server.password, server.account)
+        _create_cluster(server := PostgresServer(Path(name), settings, secrets.token_hex()))
         try:
             server.start()
             yield server
@@ -105,31 +121,20 @@ def _find_postgres() -> Path:
     return find_program("postgres").resolve()
 
 
-def _hand_over(folder: Path) -> dict[str, Any]:
+def _hand_over(folder: Path) -> list[str]:
     """PostgreSQL refuses to run as root: give the folder to `nobody`, and say how to run as it."""
     if os.geteuid() != 0:
-        return {}
+        return []
     nobody = pwd.getpwnam("nobody")
-    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+    os.chown(folder, user := nobody.pw_uid, group := nobody.pw_gid)
+    # Popen's own `user` makes it fork, which gRPC's threads do not always survive.
+    return [str(find_program("setpriv")), f"--reuid={user}", f"--regid={group}", "--clear-groups"]
 
 
-def _create_cluster(initdb: Path, folder: Path, password: str, account: dict[str, Any]) -> None:
+def _create_cluster(server: PostgresServer) -> None:
     # Without a password, any local user could run programs through the server.
-    password_file = folder / "password"
-    password_file.write_text(password)
+    password_file = server.folder / "password"
+    password_file.write_text(server.password)
     password_file.chmod(0o644)  # Only the server's account can enter the folder.
-    command: list[str | Path] = [initdb, "-D", _DATA, "-U", _ROLE, "--pwfile", password_file]
-    command += ["--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"]
-    _run(command, folder, account)
-
-
-def _run(command: Sequence[str | Path], folder: Path, options: dict[str, Any]) -> None:
-    program = command[0]
-    try:
-        subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, **options)
-    except OSError as error:
-        who = "the user nobody, who stands in for root," if "user" in options else "this user"
-        raise MissingRequirementError(f"{who} cannot run {program}: {error.strerror}") from error
-    except subprocess.CalledProcessError as error:
-        raise MissingRequirementError(f"{program} failed: {error.stderr.strip()}") from error
+    options = ["--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"]
+    server.run("initdb", "--pwfile", password_file.name, *options)
