@@ -1,4 +1,3 @@
-import os
 import threading
 from contextlib import ExitStack, closing
 from http.server import ThreadingHTTPServer
@@ -11,7 +10,7 @@ import recalld
 from recalld_bench.errors import MissingRequirementError
 from recalld_bench.postgres import throwaway_postgres
 from tests.cluster.nodes import Nodes
-from tests.harness import Clock, Store
+from tests.harness import Clock, Store, lacking
 from tests.network import CONNECT, Server, Stub
 
 # The same examples on every run. `--hypothesis-profile=explore` looks for new ones, and shrinks
@@ -79,9 +78,7 @@ def postgres():
         try:
             yield stack.enter_context(throwaway_postgres({"fsync": "off"}))
         except MissingRequirementError as error:
-            (pytest.fail if os.getenv("CI") else pytest.skip)(
-                f"a cluster needs PostgreSQL: {error}"
-            )
+            lacking(f"a cluster needs PostgreSQL: {error}")
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """A store and its clock, and the means to stop a thread at a chosen point."""
 
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -141,3 +142,8 @@ def paused(task, owner, name, *, after=False):
             yield future
         finally:
             released.set()
+
+
+def lacking(reason):
+    """Skip a test whose programs are missing. CI has installed them, so there it fails."""
+    (pytest.fail if os.getenv("CI") else pytest.skip)(reason)

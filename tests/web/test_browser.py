@@ -1,10 +1,11 @@
 """What only a real browser shows: the keyboard, cookies, Origin and the content policy."""
 
-import os
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.harness import lacking
 
 MARKUP = "\n<script>document.title = 'ran'</script><b>Oslo</b>"
 
@@ -13,8 +14,7 @@ MARKUP = "\n<script>document.title = 'ran'</script><b>Oslo</b>"
 def tab():
     chromium = shutil.which("chromium")
     if not chromium:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("chromium is not on the PATH")
+        lacking("chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium).new_page()
 

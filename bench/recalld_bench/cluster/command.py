@@ -32,6 +32,10 @@ def cluster(
         ),
     ] = None,
     lease: Annotated[float, time_option("Of the nodes under faults.", 0.5, 30)] = typed("1s"),
+    rows: Annotated[
+        int, typer.Option(min=5_000, metavar="N", help="Of the moved team. Others have a tenth.")
+    ] = 100_000,
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Of each measurement.")] = 5,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -43,20 +47,21 @@ def cluster(
         from recalld_bench.cluster.faults import FAULTS
         from recalld_bench.cluster.scenarios import MEASUREMENTS, cluster_targets
         from recalld_bench.cluster.speed import Sizes
-        from recalld_bench.cluster.trial import run_faults
+        from recalld_bench.cluster.trial import plan_faults, run_faults
     from rich.console import Console
 
     from recalld_bench.report import print_targets
     from recalld_bench.soak.outcomes import outcome_of
 
-    kinds, parts = chosen(kind, FAULTS, "--kind"), ["faults", *MEASUREMENTS]
+    plan = plan_faults(chosen(kind, FAULTS, "--kind"), faults, seed)
+    parts = ["faults", *MEASUREMENTS]
     asked = chosen(only, [*parts, "speed"], "--only")
     names = [name for name in parts if name in asked or ("speed" in asked and name != "faults")]
 
     def run(name: str, folder: Path) -> dict[str, float]:
         if name == "faults":
-            return run_faults(folder, kinds, faults, seed, lease, partial(typer.echo, err=True))
-        return MEASUREMENTS[name](folder, Sizes(), seed)
+            return run_faults(folder, plan, seed, lease, partial(typer.echo, err=True))
+        return MEASUREMENTS[name](folder, Sizes(rows, repeats), seed)
 
     outcomes = run_each(names, lambda name: outcome_of(name, partial(run, name)), as_json)
     targets = cluster_targets(outcomes)

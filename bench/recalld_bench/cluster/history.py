@@ -38,23 +38,19 @@ class Call:
 
 def violations(history: Sequence[Call]) -> list[str]:
     """Of one team's."""
-    by_id = defaultdict(list)
-    for call in history:
-        by_id[call.id].append(call)
     found = list(_of_sequences(_done(history, "write")))
-    for calls in by_id.values():
+    for calls in _by_id(history):
         found += [*_of_guard(calls), *_of_versions(calls), *_of_reads(calls)]
     return found
 
 
 def lagging_reads(history: Sequence[Call]) -> int:
     """Those that missed an acknowledged write, as only a replica's may."""
-    writes = _done(history, "write")
-    return sum(
-        any(w.id == read.id and w.ended < read.began and w.version > read.version for w in writes)
-        for read in _done(history, "read")
-        if read.version != ABSENT
-    )
+    count = 0
+    for calls in _by_id(history):
+        due = _highest(_done(calls, "write"), _version)
+        count += sum(ABSENT < read.version < due(read.began) for read in _done(calls, "read"))
+    return count
 
 
 def _of_sequences(writes: Sequence[Call]) -> Iterator[str]:
@@ -97,9 +93,9 @@ def _of_versions(calls: Sequence[Call]) -> Iterator[str]:
 
 def _of_reads(calls: Sequence[Call]) -> Iterator[str]:
     writes = _done(calls, "write")
-    anyones = _highest(writes, lambda write: write.version)
+    anyones = _highest(writes, _version)
     own = {
-        caller: _highest([w for w in writes if w.caller == caller], lambda write: write.version)
+        caller: _highest([w for w in writes if w.caller == caller], _version)
         for caller in {call.caller for call in calls}
     }
     forgets = (call.began for call in calls if call.version == FORGOTTEN)
@@ -112,6 +108,17 @@ def _of_reads(calls: Sequence[Call]) -> Iterator[str]:
             yield f"forgotten, and back again: {read}"
         elif read.version < due:
             yield f"lost or stale, since version {due:g} had been acknowledged: {read}"
+
+
+def _by_id(history: Iterable[Call]) -> Iterable[list[Call]]:
+    groups = defaultdict(list)
+    for call in history:
+        groups[call.id].append(call)
+    return groups.values()
+
+
+def _version(call: Call) -> float:
+    return call.version
 
 
 def _done(calls: Iterable[Call], verb: str) -> list[Call]:

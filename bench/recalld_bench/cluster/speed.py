@@ -37,20 +37,19 @@ _TURNS, _TURN = 10, 100  # For each repeat, and recalls in each.
 
 @dataclass(frozen=True)
 class Sizes:
-    rows: int = 100_000
-    repeats: int = 5
-    lease: float = LEASE
+    rows: int
+    repeats: int
 
 
 def failover(folder: Path, sizes: Sizes, seed: int) -> Figures:
     """From kill -9 until the next write is acknowledged. The heir has no copy of the team."""
     rows, random, seconds = _Rows(sizes.rows // _SMALL_SHARE), Random(seed), []
-    with _two_nodes(folder, sizes) as cluster:
+    with _two_nodes(folder) as cluster:
         team = rows.fill(cluster.db.team("failover"))
         for _ in range(sizes.repeats):
             owner = cluster.owner(team.name)
             rows.write(team)
-            time.sleep(random.uniform(0, sizes.lease / 3))  # Anywhere between two heartbeats.
+            time.sleep(random.uniform(0, LEASE / 3))  # Anywhere between two heartbeats.
             seconds.append(seconds_taken(owner.kill) + seconds_taken(partial(rows.write, team)))
             shutil.rmtree(owner.data)
             owner.start()
@@ -58,7 +57,8 @@ def failover(folder: Path, sizes: Sizes, seed: int) -> Figures:
 
 
 def move(folder: Path, sizes: Sizes, seed: int) -> Figures:
-    rows, failures, moves = _Rows(sizes.rows), [], []
+    rows, moves = _Rows(sizes.rows), []
+    failures: list[RecalldError] = []
     writes: list[float] = []
     reads: list[float] = []
 
@@ -68,7 +68,7 @@ def move(folder: Path, sizes: Sizes, seed: int) -> Figures:
         except RecalldError as error:
             failures.append(error)
 
-    with _two_nodes(folder, sizes) as cluster, heap_frozen():
+    with _two_nodes(folder) as cluster, heap_frozen():
         team = rows.fill(cluster.db.team("moved"))
         rows.write(team)
         steps = [partial(timed, rows.write, writes), partial(timed, rows.recall, reads)]
@@ -77,7 +77,7 @@ def move(folder: Path, sizes: Sizes, seed: int) -> Figures:
                 (heir,) = cluster.others(cluster.owner(team.name))
                 moves.append(seconds_taken(partial(team.move, heir.name)))
                 require(cluster.owner(team.name) is heir, "the team did not move")
-                time.sleep(sizes.lease / 2)  # The last owner deletes its copy meanwhile.
+                time.sleep(LEASE / 2)  # The last owner deletes its copy meanwhile.
         stored = team.count() - sizes.rows - 1
         require(0 <= stored - len(writes) <= len(failures), f"{len(writes)} writes left {stored}")
     return _rounded(
@@ -96,7 +96,7 @@ def recall(folder: Path, sizes: Sizes, seed: int) -> Figures:
     """Both get the same queries, in short turns, so that a noisy machine treats them alike."""
     rows, random = _Rows(sizes.rows // _SMALL_SHARE), Random(seed)
     with (
-        _two_nodes(folder, sizes) as cluster,
+        _two_nodes(folder) as cluster,
         spawn(folder / "single") as server,
         recalld.connect(server.address) as single,
         heap_frozen(),
@@ -115,7 +115,7 @@ def recall(folder: Path, sizes: Sizes, seed: int) -> Figures:
 def first_recall(folder: Path, sizes: Sizes, seed: int) -> Figures:
     """The teams' owner has left, and the node that remains has been serving another team."""
     rows = _Rows(sizes.rows // _SMALL_SHARE)
-    with _two_nodes(folder, sizes) as cluster, heap_frozen():
+    with _two_nodes(folder) as cluster, heap_frozen():
         names, (leaving, staying) = map(str, range(sizes.repeats)), cluster.nodes.values()
         teams = []
         for name, node in [*((name, leaving) for name in names), ("warm", staying)]:
@@ -162,8 +162,8 @@ class _Rows:
         require(team.recall(vector=self.new_vector()), "a recall found nothing")
 
 
-def _two_nodes(folder: Path, sizes: Sizes) -> AbstractContextManager[Cluster]:
-    return running_cluster(folder, "ab", sizes.lease)
+def _two_nodes(folder: Path) -> AbstractContextManager[Cluster]:
+    return running_cluster(folder, "ab", LEASE)
 
 
 def _rounded(figures: Figures) -> Figures:

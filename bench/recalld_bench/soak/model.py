@@ -122,8 +122,8 @@ class Model:
         self, team: Team, *chores: Callable[[], object], pause: float = 0.0
     ) -> AbstractContextManager[list[str]]:
         """Repeat each writer's step, and each chore."""
-        steps = [*chores, *(partial(writer.step, team) for writer in self.writers)]
-        return repeating(steps, pause)
+        steps = (partial(writer.step, team) for writer in self.writers)
+        return repeating([*chores, *steps], pause)
 
     def check(self, team: Team) -> None:
         require(_read(team, "steady") == self._steady, "rows that nobody changed are not the same")
