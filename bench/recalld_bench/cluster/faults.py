@@ -3,7 +3,8 @@
 import shutil
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
 
@@ -45,16 +46,21 @@ def kill(scene: Scene) -> None:
 def pause(scene: Scene) -> None:
     scene.victim.signal(signal.SIGSTOP)
     scene.await_takeover()
-    scene.victim.signal(signal.SIGCONT)
+    # Or its heartbeat would tell it that it is deposed before it had answered a single call.
+    with _cut_off(scene, Relay.stall):
+        scene.victim.signal(signal.SIGCONT)
+        time.sleep(scene.random.uniform(0.1, 0.3))
 
 
 def stall_link(scene: Scene) -> None:
     """The statements that it sent as the owner reach PostgreSQL after it has been deposed."""
-    _cut_off(scene, Relay.stall)
+    with _cut_off(scene, Relay.stall):
+        scene.await_takeover()
 
 
 def drop_link(scene: Scene) -> None:
-    _cut_off(scene, Relay.drop)
+    with _cut_off(scene, Relay.drop):
+        scene.await_takeover()
 
 
 def restart_postgres(scene: Scene) -> None:
@@ -97,10 +103,11 @@ def down_replica(scene: Scene) -> None:
     erase_behind_a_replica(scene.cluster, scene.victim, replica, scene.random)
 
 
-def _cut_off(scene: Scene, cut: Callable[[Relay], None]) -> None:
+@contextmanager
+def _cut_off(scene: Scene, cut: Callable[[Relay], None]) -> Iterator[None]:
     for relay in (relays := scene.cluster.to_postgres[scene.victim.name]):
         cut(relay)
-    scene.await_takeover()
+    yield
     for relay in relays:
         relay.mend()
 
