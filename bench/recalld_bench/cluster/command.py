@@ -10,25 +10,23 @@ import typer
 
 from recalld.model.extras import needing
 from recalld_bench.load.commands import AsJson, time_option, typed
-from recalld_bench.soak.command import Seed, chosen, exit_unless_passed, run_each
+from recalld_bench.soak.command import Seed, chosen, exit_unless_passed, names_option, run_each
 
 
 def cluster(
     only: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Only this: faults, failover, move, recall, first-recall, log, or speed for all "
-            "but the faults. Repeatable.",
+        names_option(
+            "Only this: faults, failover, move, recall, first-recall, log, or speed for all "
+            "but the faults."
         ),
     ] = None,
     faults: Annotated[int, typer.Option(min=1, metavar="N", help="How many faults.")] = 50,
     kind: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Only this fault: kill, pause, stall-link, drop-link, restart-postgres, "
-            "promote-standby, lose-disk, lose-objects or down-replica. Repeatable.",
+        names_option(
+            "Only this fault: kill, pause, stall-link, drop-link, restart-postgres, "
+            "promote-standby, lose-disk, lose-objects or down-replica."
         ),
     ] = None,
     lease: Annotated[float, time_option("Of the nodes under faults.", 0.5, 30)] = typed("1s"),

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,13 +18,16 @@ _FAILED, _NOT_RUN = 1, 2
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Of every random choice.")]
 
 
+def names_option(help: str) -> Any:
+    return typer.Option(metavar="NAME", help=f"{help} Repeatable.")
+
+
 def soak(
     only: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Only this scenario: crash, fsync, disk, damage, kernel-cache, overload, clients, "
-            "embedder, malformed or mixed. Repeatable.",
+        names_option(
+            "Only this scenario: crash, fsync, disk, damage, kernel-cache, overload, clients, "
+            "embedder, malformed or mixed."
         ),
     ] = None,
     seed: Seed = 0,
