@@ -30,7 +30,7 @@ def test_help_and_a_recall_from_a_server_import_no_engine_or_benchmark(in_team):
         done = process(*arguments, python_options=["-X", "importtime"], check=True)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert "typer" in imported
-        assert not imported & {"numba", "faiss", "onnxruntime", "recalld_bench.peers"}
+        assert not imported & {"numba", "faiss", "onnxruntime", "psycopg", "recalld_bench.peers"}
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])

@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 from recalld.cli import (
     backups,
     claims,
+    cluster,
     conflicts,
     context,
     keys,
@@ -84,6 +85,7 @@ _SECTIONS: dict[str, dict[str, Any]] = {
         "key": keys.app,
         "audit-log": keys.audit_log,
         "team": teams.app,
+        "cluster": cluster.app,
         "prewarm": recalls.prewarm,
         "demo": demo,
         "bench": bench.app,

@@ -2,6 +2,9 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 import recalld
 from recalld.model.errors import InvalidArgumentError
@@ -18,6 +21,14 @@ VARIABLES = (
     _INSECURE := "RECALLD_INSECURE",
 )
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
+Server = Annotated[
+    str | None,
+    typer.Option(
+        metavar="HOST:PORT",
+        help=f"A server, or a cluster's nodes as a,b,c. Default: {_SERVER}, or {DEFAULT_ADDRESS}.",
+    ),
+]
 
 
 def connect(server: str | None) -> recalld.Client:

@@ -10,13 +10,12 @@ from typing import Annotated
 import typer
 
 import recalld
-from recalld.cli.connection import connect
+from recalld.cli.connection import Server, connect
 from recalld.cli.output import exit_missing
 from recalld.client.private import PrivateTransport, find_server
 from recalld.embedding import DEFAULT_MODEL
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.variables import EMBED_API_KEY, LLM_API_KEY
-from recalld.model.wire import DEFAULT_ADDRESS
 from recalld.storage.folder import holds_store, resolved
 from recalld.storage.private import PrivateFolder
 
@@ -62,12 +61,7 @@ def serve_options(embedding: Embedding, llm: Llm = _NO_LLM) -> list[str]:
 
 @dataclass(frozen=True)
 class Store:
-    server: Annotated[
-        str | None,
-        typer.Option(
-            metavar="HOST:PORT", help=f"A server. Default: RECALLD_SERVER, or {DEFAULT_ADDRESS}."
-        ),
-    ] = None
+    server: Server = None
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A store's folder, in place of a server.")
     ] = None
