@@ -6,7 +6,8 @@
 FROM python:3.13-slim AS build
 COPY . /source
 RUN python -m venv /opt/recalld \
-    && /opt/recalld/bin/pip install --no-cache-dir --constraint /source/requirements.lock /source
+    && /opt/recalld/bin/pip install --no-cache-dir --constraint /source/requirements.lock \
+        "/source[cluster]"
 
 FROM python:3.13-slim
 COPY --from=build /opt/recalld /opt/recalld
