@@ -1,9 +1,13 @@
 import sys
+from datetime import timedelta
 from functools import partial
 
 import pytest
 
 import recalld
+from recalld.cli.membership import Membership
+from recalld.embedding import open_embedder
+from recalld.model.budgets import Budgets
 from tests.cli.conftest import run  # noqa: F401
 
 
@@ -117,3 +121,20 @@ def test_adopting_names_a_missing_store_or_extra(adopt, nodes, monkeypatch):
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "psycopg", None)
     assert "pip install '.[cluster]'" in adopt("--cluster", nodes.url).err
+
+
+@pytest.mark.parametrize(
+    ("settings", "tls", "cause"),
+    [
+        ({"tls_peer_ca": "ca.pem"}, None, "needs --tls-cert"),
+        ({"tls_peer_ca": "missing.pem"}, recalld.Tls(cert="a.pem", key="a.key"), "missing.pem"),
+        ({"lease": timedelta(0)}, None, "the lease"),
+    ],
+)
+def test_a_setting_that_cannot_work_stops_a_node_at_its_start(nodes, settings, tls, cause):
+    membership = Membership(nodes.url, str(nodes.objects), **settings)
+    with (
+        pytest.raises(recalld.InvalidArgumentError, match=cause),
+        membership.service(nodes.folder / "a", open_embedder(), Budgets(), tls),
+    ):
+        pass

@@ -45,7 +45,8 @@ class Membership:
     ] = None
 
     def __post_init__(self) -> None:
-        if any(vars(self).values()) and not (self.cluster and self.objects):
+        is_asked = any(value is not None for value in vars(self).values())
+        if is_asked and not (self.cluster and self.objects):
             raise InvalidArgumentError("a node of a cluster needs both --cluster and --objects.")
 
     def service(
@@ -60,11 +61,19 @@ class Membership:
             data,
             embedder,
             budgets,
-            peer_tls=tls and replace(tls, ca=self.tls_peer_ca or tls.ca),
-            lease_seconds=self.lease.total_seconds() if self.lease else LEASE,
+            peer_tls=self._peer_tls(tls),
+            lease_seconds=LEASE if self.lease is None else self.lease.total_seconds(),
         )
 
     def join(self, service: "Router", address: str) -> None:
         from recalld.cluster.joining import join
 
         join(service, self.advertise or address, self.node_name)
+
+    def _peer_tls(self, own: Tls | None) -> Tls | None:
+        if self.tls_peer_ca is None:
+            return own
+        if own is None:
+            raise InvalidArgumentError("--tls-peer-ca needs --tls-cert and --tls-key.")
+        (peers := replace(own, ca=self.tls_peer_ca)).read()  # Or only a call passed on would fail.
+        return peers
