@@ -92,6 +92,21 @@ def test_later_deletions_of_every_kind_are_made_again(store, tmp_path, restored)
     assert not [path for path in files if b"zzmarkerzz" in path.read_bytes()]
 
 
+def test_a_key_that_was_revoked_after_the_backup_stays_revoked(store, tmp_path):
+    def new_key():
+        return store.db.create_key(role="admin", all_teams=True).key.id
+
+    kept, leaked, earlier = new_key(), new_key(), new_key()
+    store.db.revoke_key(earlier)
+    store.db.backup(tmp_path / "backup")
+    for id in (leaked, new_key()):
+        store.db.revoke_key(id)
+    store.db.save_erasures(ledger := tmp_path / "ledger.jsonl")
+    assert recalld.restore(tmp_path / "backup", tmp_path / "new", erasures=ledger).revoked_keys == 1
+    with recalld.open(tmp_path / "new") as db:
+        assert [key.id for key in db.list_keys() if not key.revoked_at] == [kept]
+
+
 def test_half_a_line_in_the_ledger_costs_no_later_one(store, tmp_path, restored):
     store.team.load(table(scattered(3)))
     store.db.backup(tmp_path / "backup")
@@ -147,6 +162,7 @@ def test_dropping_a_team_takes_nothing_that_had_moved_out_of_it(store, tmp_path,
         '{"team": "00", "at": [1, 2], "keys": null}',
         '{"team": "00", "at": [1, 2], "dropped": "false"}',
         '{"team": "00", "at": [1, 2], "keys": ["6c00"]}',
+        '{"team": "", "at": [1, 0], "revoked": true}',
     ],
 )
 def test_a_ledger_line_that_is_not_understood_is_named(line):

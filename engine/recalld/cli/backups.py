@@ -41,9 +41,10 @@ def restore(
         done = recalld.restore(folder, data, erasures=erasures)
     again = (
         f"Deleted again: {counted(done.erased_memories, 'memory', 'memories')} and "
-        f"{counted(done.dropped_teams, 'team', 'teams')}."
+        f"{counted(done.dropped_teams, 'team', 'teams')}. "
+        f"Revoked again: {counted(done.revoked_keys, 'key', 'keys')}."
     )
-    back = "What was deleted after the backup is back. --erasures would delete it again."
+    back = "What was deleted or revoked after the backup is back. --erasures would prevent that."
     restored = f'Restored {counted(done.teams, "team", "teams")} to "{data}".'
     print_result(done, [restored, again if erasures else back], as_json)
 
@@ -53,7 +54,7 @@ def erasures(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="An earlier copy is replaced.")],
     store: Store,
 ) -> None:
-    """Copy the erasure ledger, which holds only hashes, for a restore."""
+    """Copy the erasure ledger, which holds no text, for a restore."""
     with store.open() as client:
         client.save_erasures(file)
 

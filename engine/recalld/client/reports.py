@@ -74,8 +74,9 @@ class Restored:
     teams: int
     records: int
     erased_memories: int
-    """By the erasure ledger, as are the teams."""
+    """By the erasure ledger, as are the teams and the keys."""
     dropped_teams: int
+    revoked_keys: int
 
 
 READERS[pb.Difference] = partial(read, Difference)

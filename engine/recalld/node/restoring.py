@@ -21,7 +21,8 @@ from recalld.storage.erasures import NAMED, Deleted, Deletion, deleted_since, pa
 from recalld.storage.folder import DATABASE, ERASURES, resolved, sync
 from recalld.v1.recalld_pb2 import Diagnosis
 
-Counts = tuple[int, int, int, int]  # Teams and records kept; memories and teams deleted again.
+# Teams and records kept; memories and teams deleted again; keys revoked again.
+Counts = tuple[int, int, int, int, int]
 
 
 def restore(backup: Path, data: Path, erasures: Path | None) -> Counts:
@@ -74,6 +75,9 @@ def _make_ready(folder: Path, ledger: list[Deletion]) -> Counts:
     node, diagnosis = Node(folder, open_embedder(), system_clock, Budgets()), Diagnosis()
     erased = dropped = 0
     try:
+        live = {key.id for key in node.keys.listed() if not key.HasField("revoked_at")}
+        for id in (revoked := live & {entry.revoked for entry in ledger}):
+            node.keys.revoke(id)
         deleted = deleted_since(ledger, states := node.stored())
         for state in states:
             team, gone = node.team(state.name), deleted.get(state.name)
@@ -93,7 +97,7 @@ def _make_ready(folder: Path, ledger: list[Deletion]) -> Counts:
             team.unload()
     finally:
         node.close()
-    return diagnosis.teams, diagnosis.records, erased, dropped
+    return diagnosis.teams, diagnosis.records, erased, dropped, len(revoked)
 
 
 def _erase(team: Team, gone: Deleted, draft: Draft) -> Result:

@@ -17,7 +17,9 @@ def list_keys(node: Node, request: pb.ListKeysRequest, deadline: Deadline) -> pb
 
 
 def revoke_key(node: Node, request: pb.RevokeKeyRequest, deadline: Deadline) -> pb.ApiKey:
-    return node.keys.revoke(request.id)
+    key = node.keys.revoke(request.id)  # First, so that a full disk cannot keep it alive.
+    node.erasures.note_revocation(key)
+    return key
 
 
 def list_acts(node: Node, request: pb.ListActsRequest, deadline: Deadline) -> pb.ListActsResponse:

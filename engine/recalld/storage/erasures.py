@@ -8,8 +8,9 @@ It is a file of its own, so that it outlives damage to the database. Each line i
     versions   [a head's key, a version] for each version that went alone
     moved_to   if the keys were only moved: the uid of the team that has them now
     dropped    true if the whole team went
+    revoked    the id of an API key. Such a line has an empty team
 
-A line is on disk before its change is, so the ledger can name a deletion that then failed.
+A deletion's line is on disk before its change is, so the ledger can name one that then failed.
 """
 
 import codecs
@@ -24,9 +25,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recalld.model.change import Change
+from recalld.model.clock import micros
 from recalld.model.errors import CorruptionError, UnavailableError
 from recalld.storage import tables
 from recalld.storage.folder import sync
+from recalld.v1.recalld_pb2 import ApiKey
 from recalld.v1.storage_pb2 import TeamState
 
 NAMED = (tables.HEADS, tables.SESSION_NAMES, tables.GUARDS)
@@ -48,6 +51,9 @@ class ErasureLedger:
 
     def note_drop(self, state: TeamState) -> None:
         self._append(Deletion(*_place(state), dropped=True))
+
+    def note_revocation(self, key: ApiKey) -> None:
+        self._append(Deletion(b"", (micros(key.revoked_at), 0), revoked=key.id))
 
     def read(self, offset: int, size: int) -> bytes:
         if (size := min(size, self.size - offset)) <= 0:
@@ -80,6 +86,7 @@ class Deletion(NamedTuple):
     versions: tuple[tuple[bytes, int], ...] = ()
     moved_to: bytes = b""
     dropped: bool = False
+    revoked: str = ""
 
     def line(self) -> bytes:
         optional = {
@@ -87,6 +94,7 @@ class Deletion(NamedTuple):
             "versions": [(key.hex(), version) for key, version in self.versions],
             "moved_to": self.moved_to.hex(),
             "dropped": self.dropped,
+            "revoked": self.revoked,
         }
         given = {name: value for name, value in optional.items() if value}
         return json.dumps({"team": self.team.hex(), "at": self.at} | given).encode() + b"\n"
@@ -115,16 +123,17 @@ def _deletion(
     versions: Sequence[tuple[str, int]] = (),
     moved_to: str = "",
     dropped: bool = False,
+    revoked: str = "",
 ) -> Deletion:
     recorded, sequence = map(operator.index, at)
     whole = tuple(map(bytes.fromhex, keys))
     parts = tuple((bytes.fromhex(key), operator.index(version)) for key, version in versions)
     named = [*whole, *(key for key, _ in parts)]
-    if not (named or dropped is True) or not all(key.startswith(NAMED) for key in named):
+    key_id = bytes.fromhex(revoked).hex()
+    if not (named or dropped is True or key_id) or not all(key.startswith(NAMED) for key in named):
         raise ValueError
-    return Deletion(
-        bytes.fromhex(team), (recorded, sequence), whole, parts, bytes.fromhex(moved_to), dropped
-    )
+    uid, target = bytes.fromhex(team), bytes.fromhex(moved_to)
+    return Deletion(uid, (recorded, sequence), whole, parts, target, dropped, key_id)
 
 
 @dataclass
