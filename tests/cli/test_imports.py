@@ -46,9 +46,10 @@ def test_an_export_is_still_imported_whole(cli, team, tmp_path, name):
         team.remember(text, id="a", vector=[1])
     team.export(path := tmp_path / name)
     team.drop()
-    assert (cli("import", path, "--dry-run", "--json").json, team.count()) == (1, 0)
+    assert (cli("import", path, "--dry-run", "--json").json["rows"], team.count()) == (1, 0)
     assert "as it is" in cli("import", path, "--user", "ada").err
-    assert (cli("import", path, "--json").json, len(team.history("a"))) == (1, 2)
+    assert (cli("import", path, "--json").json["imported"], len(team.history("a"))) == (1, 2)
+    assert cli("import", path).out == "Imported 0 new memories. The team already had 1.\n"
 
 
 def test_an_export_that_lost_its_first_row_is_not_read_as_a_table(cli, team, tmp_path):

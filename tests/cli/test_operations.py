@@ -40,5 +40,6 @@ def test_data_goes_out_and_comes_back(run, cli, team, address, tmp_path):
     new = ["--data", str(tmp_path / "new")]
     restored = run("restore", tmp_path / "backup", "--erasures", tmp_path / "ledger", at=new)
     assert "1 memory and 0 teams" in restored.out
-    assert run("import", tmp_path / "team.jsonl", "--team", team.name, "--json", at=new).json == 1
+    report = run("import", tmp_path / "team.jsonl", "--team", team.name, "--json", at=new).json
+    assert (report["imported"], report["known"]) == (1, 2)
     assert run("doctor", at=new).out.endswith("The store is sound.\n")

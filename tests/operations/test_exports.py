@@ -116,3 +116,12 @@ def test_a_bad_line_is_named_by_its_number(team, tmp_path, line, cause):
     (path := tmp_path / "team.jsonl").write_text(f"\n\n{line}\n")
     with pytest.raises(InvalidArgumentError, match=f"row 3: .*{cause}"):
         team.import_file(path)
+
+
+def test_an_import_tells_of_its_progress_page_by_page(team, tmp_path, monkeypatch):
+    monkeypatch.setattr(exports, "_PAGE_ROWS", 2)
+    team.load(table(scattered(5)))
+    team.export(path := tmp_path / "team.jsonl")
+    told = []
+    assert team.import_file(path, progress=lambda *counts: told.append(counts)) == 0
+    assert told == [(2, 5), (4, 5), (5, 5)]

@@ -1,22 +1,23 @@
 """The command that takes a file into a team: an export, or a table, notes or chats."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from recalld import Team
 from recalld.cli.groups import with_option_groups
 from recalld.cli.output import AsJson, counted, note, print_each, print_fields, print_result
 from recalld.cli.progress import progress_bar
 from recalld.cli.store import Embedding, TeamInStore
 from recalld.cli.values import name_option, repeatable_option
 from recalld.importers.options import DateOrder, Format, Options
+from recalld.importers.report import Report
 from recalld.model.errors import InvalidArgumentError
 
-if TYPE_CHECKING:
-    from recalld.importers.report import Report
-
+_Target = AbstractContextManager[Team] | None  # Not yet opened. None for a dry run.
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The file, on this machine.")]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Print the file's memories, and open no store.")
@@ -62,48 +63,60 @@ def import_file(
     memory server. It only adds, so run it again to finish an import that was stopped.
     """
     from recalld.client import exports  # Arrow takes a tenth of a second to import.
-    from recalld.importers.job import Job
 
     if not file.is_file():
         raise InvalidArgumentError(f'there is no file "{file}".')
-    if exports.is_export(file):
-        if reading != Reading():
-            raise InvalidArgumentError(
-                f'"{file}" is an export of recalld, which is imported as it is. Leave out the '
-                "options that say how to read a file."
-            )
-        if dry_run:
-            total = sum(len(page.memories) for page in exports.pages_in(file))
-            print_result(total, [f"It holds {counted(total, 'memory', 'memories')}."], as_json)
-            return
-        with store.open_team(create=True) as team:
-            total = team.import_file(file)
-        print_result(total, [_imported(total)], as_json)
-        return
-
-    with Job(file, reading, on_bad_row=note) as job:
-        with progress_bar("Reading", job.share_read):
-            job.read()
-        if dry_run:
-            print_each(job.preview(), _print_memory, as_json, if_none="")
-        else:
-            with (
-                store.open_team(embedding, create=True) as team,
-                progress_bar("Importing", job.share_loaded),
-            ):
-                job.load(team)
-    report = job.report
+    opened = None if dry_run else store.open_team(embedding, create=True)
+    if not exports.is_export(file):
+        report = _take_file(file, reading, opened, as_json)
+    elif reading == Reading():
+        report = _take_export(file, opened, as_json)
+    else:
+        raise InvalidArgumentError(
+            f'"{file}" is an export of recalld, which is imported as it is. Leave out the '
+            "options that say how to read a file."
+        )
     if dry_run or not as_json:
         _note_details(report)
     if dry_run:
         note(f"It holds {counted(report.rows, 'memory', 'memories')}. Nothing was imported.")
     else:
         known = f" The team already had {report.known:,}." if report.known else ""
-        print_result(report, [_imported(report.imported) + known], as_json)
+        imported = counted(report.imported, "new memory", "new memories")
+        print_result(report, [f"Imported {imported}.{known}"], as_json)
 
 
-def _imported(total: int) -> str:
-    return f"Imported {counted(total, 'new memory', 'new memories')}."
+def _take_file(file: Path, reading: Reading, opened: _Target, as_json: bool) -> Report:
+    from recalld.importers.job import Job
+
+    with Job(file, reading, on_bad_row=note) as job:
+        with progress_bar("Reading", job.share_read):
+            job.read()
+        if opened is None:
+            print_each(job.preview(), _print_memory, as_json, if_none="")
+        else:
+            with opened as team, progress_bar("Importing", job.share_loaded):
+                job.load(team)
+    return job.report
+
+
+def _take_export(file: Path, opened: _Target, as_json: bool) -> Report:
+    from recalld.client import exports
+
+    report, share = Report(), 0.0
+
+    def advance(done: int, total: int) -> None:
+        nonlocal share
+        report.rows, share = total, done / max(total, 1)
+
+    if opened is None:
+        report.rows = sum(len(page.memories) for page in exports.pages_in(file))
+        print_result(report, [], as_json)
+    else:
+        with opened as team, progress_bar("Importing", lambda: share):
+            report.imported = team.import_file(file, progress=advance)
+        report.known = report.rows - report.imported
+    return report
 
 
 def _print_memory(fields: dict[str, Any]) -> None:
@@ -112,7 +125,7 @@ def _print_memory(fields: dict[str, Any]) -> None:
     typer.echo()
 
 
-def _note_details(report: "Report") -> None:
+def _note_details(report: Report) -> None:
     if report.columns:
         pairs = (f'{field} from "{column}"' for column, field in report.columns.items())
         note(f"Took {', '.join(pairs)}.")

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,19 +41,28 @@ def export(team: str, /, path: Place) -> Script[int]:
     return count
 
 
-def import_file(team: str, /, path: Place) -> Script[int]:
-    """Take in a file that `export` wrote. Return how many of its memories were new to the team."""
+def import_file(
+    team: str, /, path: Place, *, progress: Callable[[int, int], None] = lambda done, total: None
+) -> Script[int]:
+    """Take in a file that `export` wrote. Return how many of its memories were new to the team.
+
+    `progress` is told, after each page, how many memories are done and how many the file has.
+    """
     from recalld.client import exports
 
-    count = 0
+    count = done = total = 0
+    sizes = []
     with tempfile.TemporaryFile() as spool:  # So that a file that is cut short changes nothing.
-        pages = exports.pages_in(resolved(Path(path)))
-        sizes = [spool.write(page.SerializeToString()) for page in pages]
+        for page in exports.pages_in(resolved(Path(path))):
+            sizes.append(spool.write(page.SerializeToString()))
+            total += len(page.memories)
         spool.seek(0)
         for size in sizes:
             request = build(pb.ImportRequest, team=team)
             request.page.ParseFromString(spool.read(size))
+            done += len(request.page.memories)
             count += (yield _as_it_comes("Import", request)).memories
+            progress(done, total)
     return count
 
 
