@@ -57,3 +57,8 @@ def test_an_export_that_lost_its_first_row_is_not_read_as_a_table(cli, team, tmp
     team.export(path := tmp_path / "team.jsonl")
     path.write_text(path.read_text().partition("\n")[2])
     assert "the first row" in cli("import", path).err
+
+
+def test_a_folder_is_not_said_to_be_missing(cli, tmp_path):
+    assert "is a folder" in cli("import", tmp_path).err
+    assert "there is no file" in cli("import", tmp_path / "notes.md").err

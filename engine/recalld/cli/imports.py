@@ -64,7 +64,11 @@ def import_file(
     """
     from recalld.client import exports  # Arrow takes a tenth of a second to import.
 
-    if not file.is_file():
+    if file.exists() and not file.is_file():
+        raise InvalidArgumentError(
+            f'"{file}" is a folder or a pipe. Import one saved file at a time.'
+        )
+    if not file.exists():
         raise InvalidArgumentError(f'there is no file "{file}".')
     opened = None if dry_run else store.open_team(embedding, create=True)
     if not exports.is_export(file):
