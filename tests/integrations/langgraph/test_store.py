@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from langgraph.store.base import GetOp, InvalidNamespaceError, PutOp
 
-from recalld import InvalidArgumentError
+from recalld import InvalidArgumentError, connect
 from recalld.integrations.langgraph import RecalldStore
 from tests.data import HOUR, QUERY, START, ids, numbered, say
 from tests.integrations.embeddings import INDEX, embed
@@ -103,6 +103,15 @@ def test_a_read_starts_a_ttl_again_unless_told_not_to(store, items, read):
     store.clock.now += MINUTE
     assert not read(items)
     assert items.list_namespaces() == []
+
+
+def test_a_key_that_cannot_refresh_a_ttl_can_still_read(server):
+    with connect(server.address) as db:
+        RecalldStore(db.team("a"), index=INDEX).put(NOTES, "k", {"text": "hello"}, ttl=10)
+    with connect(server.address, api_key=server.new_key(role="read", teams=["a"])) as db:
+        for read in READS.values():
+            with pytest.warns(UserWarning, match='did not refresh.* role "write"'):
+                assert read(RecalldStore(db.team("a"), index=INDEX))
 
 
 def test_the_ttl_settings_are_the_defaults_of_each_call(store):

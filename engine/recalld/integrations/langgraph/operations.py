@@ -1,5 +1,6 @@
 """LangGraph's operations as calls of the SDK. They are written once, to be awaited."""
 
+import warnings
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from recalld.integrations.langgraph import layout
 from recalld.integrations.langgraph.layout import Namespace
 from recalld.integrations.langgraph.plan import Plan
 from recalld.model import limits
+from recalld.model.errors import AccessDeniedError, UnavailableError
 from recalld.model.memory import TIERS
 
 # A hybrid ranking shifts with k. Asking for the same k whatever the offset keeps pages apart.
@@ -129,7 +131,12 @@ class Operations:
 
     async def _prolong(self, memories: list[Memory]) -> None:
         for ids in _in_batches([memory.id for memory in memories if memory.ttl]):
-            await self.team.prolong(ids, user=self.user)
+            try:
+                await self.team.prolong(ids, user=self.user)
+            except (AccessDeniedError, UnavailableError) as error:
+                # The read has succeeded, and a `read` key or a full disk must not lose it.
+                warnings.warn(f"a read did not refresh its items' TTL: {error}", stacklevel=1)
+                return
 
     async def _first(self, conditions: list[Filter], wanted: int) -> list[Memory]:
         found: list[Memory] = []
