@@ -3,6 +3,7 @@
 Usage: python examples/agent.py [HOST:PORT], then type statements and questions.
 """
 
+import os
 import sys
 
 import recalld
@@ -36,5 +37,6 @@ def converse(team: recalld.Team) -> None:
 
 
 if __name__ == "__main__":
-    with recalld.connect(sys.argv[1] if sys.argv[1:] else "127.0.0.1:7411") as db:
+    address = sys.argv[1] if sys.argv[1:] else "127.0.0.1:7411"
+    with recalld.connect(address, api_key=os.getenv("RECALLD_API_KEY") or None) as db:
         converse(db.team("example"))

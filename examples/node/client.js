@@ -16,9 +16,13 @@ const client = new Recalld(process.argv[2] ?? "127.0.0.1:7411", grpc.credentials
   "grpc.enable_http_proxy": 0, // Memories must not pass through a web proxy unasked.
 });
 
+const headers = new grpc.Metadata();
+const key = process.env.RECALLD_API_KEY;
+if (key) headers.set("authorization", `Bearer ${key}`);
+
 function call(method, request) {
   const send = promisify(client[method]).bind(client);
-  return send({ team: "example", ...request }, { deadline: Date.now() + 30_000 });
+  return send({ team: "example", ...request }, headers, { deadline: Date.now() + 30_000 });
 }
 
 try {

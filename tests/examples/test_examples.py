@@ -18,6 +18,13 @@ def run(*command, typed=""):
     return done.stdout.splitlines()
 
 
+@pytest.fixture(autouse=True)
+def key(server, monkeypatch):
+    key = server.new_key(role="write", teams=["example"], user="ada")
+    monkeypatch.setenv("RECALLD_API_KEY", key)
+    return key
+
+
 def test_the_agent_knows_in_one_run_what_it_was_told_in_the_last(server):
     agent = sys.executable, EXAMPLES / "agent.py", server.address
     first = run(*agent, typed="My cat is called Miso\n\nWhere do I work?\n")
@@ -31,13 +38,13 @@ def test_the_agent_knows_in_one_run_what_it_was_told_in_the_last(server):
     not (os.getenv("CI") or (shutil.which("node") and (EXAMPLES / "node/node_modules").is_dir())),
     reason="needs Node, and `npm ci --prefix examples/node`",
 )
-def test_the_node_client_remembers_recalls_and_gets_a_pack(server):
+def test_the_node_client_remembers_recalls_and_gets_a_pack(server, key):
     action, hit, *pack = run("node", EXAMPLES / "node/client.js", server.address)
     score, text = hit.split(" ", 1)
     assert (action, text) == ("created", "Staging runs Postgres 16")
     assert float(score) > 0.3
     assert pack[0] == "<memory>" and pack[-2].endswith(text)
-    with recalld.connect(server.address) as db:
+    with recalld.connect(server.address, api_key=key) as db:
         assert [memory.metadata for memory in db.team("example").list(user="ada")] == [
             {"port": 5432}
         ]
