@@ -47,8 +47,9 @@ class DataFolder:
                     + holder.way_out
                 ) from None
             raise ConflictError(
-                f'"{path}" is already open, and one process owns a store at a time. To share it, '
-                "run `recalld serve` on it and connect: recalld.connect(...) or --server."
+                f'"{path}" is already open, and one process owns a store at a time. If that is '
+                "`recalld serve`, give --server in place of --data, or use recalld.connect(...). "
+                "If not, run `recalld serve` on the folder to share it."
             ) from None
         self.is_new = not self._format_file.exists()
         if self.is_new:

@@ -47,7 +47,7 @@ def test_a_folder_that_another_process_owns_is_refused_with_the_way_to_share_it(
     with recalld.open(folder.data), client, pytest.raises(recalld.UnavailableError) as refusal:
         client.teams()
     assert "is already open" in str(refusal.value)
-    assert "--server" in str(refusal.value)
+    assert "--server in place of --data" in str(refusal.value)
 
 
 def test_a_call_does_not_wait_for_ever_for_a_start(folder, monkeypatch):
