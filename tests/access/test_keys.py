@@ -152,3 +152,10 @@ def test_the_audit_log_keeps_its_latest_acts_across_a_restart(store, monkeypatch
         store.team.configure(shards=shards)
     store.reopen()
     assert [act.detail for act in store.db.audit_log()] == ["shards: 2", "shards: 3"]
+
+
+def test_a_users_key_is_told_to_name_its_user_in_a_write(server):
+    key = server.new_key(role="write", teams=["a"], user="ada")
+    db = recalld.connect(server.address, api_key=key)
+    with db, pytest.raises(recalld.AccessDeniedError, match="names no user"):
+        db.team("a").remember(vector=[1])

@@ -26,8 +26,9 @@ def authorize(grant: Grant, need: Need, name: str, request: Any, teams: Sequence
     if own := grant.user:
         for user in need.users(request):
             if user != own and not (user == "" and need.reads_shared):
+                fault = "names no user. Give that one" if user == "" else "reaches further"
                 raise AccessDeniedError(
-                    f'this key is for user "{own}" alone, and this {name} reaches further.'
+                    f'this key is for user "{own}" alone, and this {name} {fault}.'
                 )
         if hasattr(request, "request_id") and request.request_id:
             # A repeated id gets the first request's answer, which may be another user's memory.
