@@ -1,14 +1,15 @@
 """An erasure reaches the log, the snapshots and every node's copy."""
 
+from functools import partial
 from unittest import mock
 
 import pytest
 
-from recalld import UnavailableError
+from recalld import MovedError, UnavailableError
 from recalld.cluster.objects import Objects
 from recalld.node import worker
 from tests.data import QUERY, say, scattered, table
-from tests.harness import MARKER, eventually, holding
+from tests.harness import MARKER, eventually, holding, paused
 
 
 def places(nodes):
@@ -70,3 +71,19 @@ def test_a_dropped_team_leaves_nothing_even_if_the_object_store_was_away(nodes, 
         nodes.stop("a")
     assert eventually(lambda: not places(nodes))
     assert nodes.client("b").teams() == []
+
+
+def test_a_snapshot_that_arrives_after_the_next_owners_erasure_is_deleted(nodes, marked):
+    marked.replicate([])
+    upload = partial(nodes["a"].take_snapshot, nodes["a"].copies.open["platform"])
+    with paused(upload, Objects, "put") as late:
+        nodes.depose("a")
+        (pending,) = nodes.team("b").erase(user="ada").pending
+    assert ('"a"' in pending, type(late.exception())) == (True, MovedError)
+    assert places(nodes) == {"a"}
+
+
+def test_an_upload_that_a_crash_cut_short_is_erased_too(nodes, marked):
+    next(nodes.objects.rglob("*.sst")).with_name("9.sst#1").write_text(MARKER)
+    marked.erase(user="ada")
+    assert not places(nodes)

@@ -7,9 +7,11 @@ import pytest
 import recalld
 from recalld import AccessDeniedError, ConflictError, OverloadedError, UnauthenticatedError
 from recalld.client import attempts
+from recalld.cluster import routing
 from recalld.cluster.adoption import adopt
 from recalld.model import clock
 from tests.data import QUERY, say, texts
+from tests.harness import paused
 from tests.operations.storied import readable, write_story
 
 
@@ -85,3 +87,39 @@ def test_a_store_is_adopted_whole_and_once(nodes, store):
     say(team, "in the cluster", user="cy")
     say(store.team, "in the store", user="cy")
     assert texts(team.list(where={"user": "cy"}, user="cy")) == ["in the cluster"]
+    with store.closed(), pytest.raises(ConflictError, match="written in the store since"):
+        adopt(*places)
+
+
+def test_a_dry_run_sets_nothing_up_and_a_dropped_team_is_not_adopted_again(nodes, store):
+    say(store.team, "first")
+    with store.closed():
+        places = store.folder, nodes.url, str(nodes.objects)
+        assert adopt(*places[:2], str(nodes.folder / "typo"), dry_run=True).teams == ["platform"]
+        adopt(*places)
+        nodes.start("a")
+        assert nodes.team("a").drop()
+        assert adopt(*places).teams == []
+
+
+def test_a_call_that_waited_for_a_lease_fails_if_its_key_was_revoked_meanwhile(nodes):
+    nodes.lease_seconds = 1
+    nodes.start("a", "b")
+    admin = nodes.client("a").create_key(role="admin", all_teams=True)
+    db = nodes.client("a", api_key=admin.secret)
+    key = db.create_key(role="write", all_teams=True)
+    nodes["b"].lease._heartbeat.stop()
+    db.revoke_key(key.key.id)
+    assert [nodes.services[name].is_ready() for name in "ab"] == [True, False]
+    team = nodes.client("b", api_key=key.secret).team("platform")
+    with paused(lambda: say(team, "late"), routing, "sleep") as write:
+        nodes["b"].lease._beat()
+    assert (type(write.exception()), db.teams()) == (UnauthenticatedError, [])
+
+
+def test_a_call_that_is_sent_once_goes_to_a_node_that_is_up(nodes, connect):
+    nodes.start("a", "b", "c")
+    clients = [nodes.roaming(connect=connect) for _ in range(5)]
+    nodes.stop("b")
+    nodes.stop("c")
+    assert [client.team("missing").drop() for client in clients] == [False] * 5

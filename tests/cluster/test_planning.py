@@ -51,6 +51,11 @@ def test_equal_teams_are_shared_equally():
     assert owners == {"a": 3, "b": 3, "c": 3}
 
 
+def test_a_replica_that_takes_over_from_a_drained_node_is_replaced():
+    (step,) = draining("a", NODES, [Placement(team="t", owner="a", replicas=["b"])])
+    assert (step.after.owner, step.after.replicas) == ("b", ["b", "c"])
+
+
 def test_the_last_node_cannot_be_drained():
     with pytest.raises(ConflictError, match="must stay"):
         [*draining("a", NODES[:1], [Placement(team="t", owner="a")])]

@@ -49,6 +49,7 @@ class Atlas:
         self.routes = {address: route_to(address) for address in seeds}
         self.teams: dict[str, _Known] = {}
         self.lock = threading.Lock()  # Held to change an entry of that.
+        self.last_reached = ""
         self.avoided: dict[str, float] = {}  # Until then.
         self._distances: dict[str, tuple[float, deque[float]]] = {}
 
@@ -105,12 +106,15 @@ class Itinerary:
         self._known = known = self._atlas.teams.get(self._team) or _Known()
         is_read = self._name in REPLICA_READS and not known.doubt
         candidates = [known.owner, *known.replicas] if is_read else [known.owner]
+        if self._name in UNREPEATABLE:
+            candidates = [self._atlas.last_reached]
         self._address, self._began = self._atlas.choose(candidates), time.monotonic()
         self._trip = Trip(known.position if is_read else OWNER_ONLY, self._attempts.deadline)
         return self._atlas.routes[self._address], self._trip
 
     def arrived(self) -> None:
         atlas, found = self._atlas, self._trip.whereabouts
+        atlas.last_reached = self._address
         with atlas.lock:
             known = atlas.teams.get(self._team) or _Known()
             if found is None:

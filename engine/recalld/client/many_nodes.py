@@ -10,6 +10,8 @@ from recalld.client.grpc_async import AsyncGrpcTransport
 from recalld.client.grpc_blocking import GrpcTransport
 from recalld.client.itinerary import Atlas, Itinerary
 from recalld.model.errors import MovedError, OverloadedError
+from recalld.model.trips import UNREPEATABLE
+from recalld.v1.recalld_pb2 import ListTeamsRequest
 
 OneNode = TypeVar("OneNode", GrpcTransport, AsyncGrpcTransport)
 
@@ -29,6 +31,8 @@ class ClusterTransport(_Nodes[GrpcTransport]):
         super().__init__(atlas, GrpcTransport)
 
     def send(self, method: str, request: Any) -> Any:
+        if method in UNREPEATABLE:  # It gets one try, so find a node that is up.
+            self.send("ListTeams", ListTeamsRequest())
         itinerary = Itinerary(self._atlas, method, request)
         while True:
             route, trip = itinerary.next_stop()
@@ -51,6 +55,8 @@ class AsyncClusterTransport(_Nodes[AsyncGrpcTransport]):
         super().__init__(atlas, AsyncGrpcTransport)
 
     async def send(self, method: str, request: Any) -> Any:
+        if method in UNREPEATABLE:  # It gets one try, so find a node that is up.
+            await self.send("ListTeams", ListTeamsRequest())
         itinerary = Itinerary(self._atlas, method, request)
         while True:
             route, trip = itinerary.next_stop()

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from recalld.cluster.backing import Backing
+from recalld.cluster.backing import Backing, is_set_up
 from recalld.cluster.directory import CREATE
 from recalld.cluster.registry import save_key
 from recalld.cluster.rows import WRITE_USES, is_unfinished
@@ -20,6 +21,10 @@ from recalld.node.team import Team
 from recalld.storage.folder import holds_store
 from recalld.v1.storage_pb2 import TeamState
 
+_STANDING = """
+    SELECT (SELECT sequence FROM recalld.adopted WHERE uid = %(uid)s),
+        EXISTS (SELECT FROM recalld.teams WHERE key = %(key)s AND state IS NOT NULL)
+"""
 _RESERVE = """
     UPDATE recalld.teams SET generation = generation + 1 WHERE key = %(key)s AND state IS NULL
     RETURNING generation, position + 1
@@ -32,6 +37,7 @@ _ADOPT = f"""
             is_unfinished = %(is_unfinished)s, is_unswept = %(generation)s > 1
         WHERE key = %(key)s AND generation = %(generation)s AND position = %(position)s - 1
         RETURNING key
+    ), adopted AS (INSERT INTO recalld.adopted SELECT %(uid)s, %(sequence)s FROM head
     ), uses AS ({WRITE_USES})
     SELECT FROM head
 """
@@ -53,35 +59,39 @@ def adopt(
     """It can be run again after a failure."""
     if not holds_store(data):
         raise InvalidArgumentError(f'"{data}" holds no store.')
-    with (
-        closing(Node(data, open_embedder(), system_clock, Budgets())) as node,
-        closing(Backing(url, objects)) as backing,
-    ):
+    with closing(Node(data, open_embedder(), system_clock, Budgets())) as node:
         node.reembedder.stop()
-        names = sorted(state.name for state in node.stored() if _is_missing(backing, state))
-        keys = node.keys.stored()
-        if not dry_run:
-            for key in keys:  # First, so that no team is ever open to all.
-                save_key(backing.postgres, key)
-            snapshots = Snapshots(backing, node.home)
-            for done, name in enumerate(names):
-                progress(done, len(names))
-                _copy(backing, snapshots, team := node.team(name))
-                team.unload()
-            progress(len(names), len(names))
+        states, keys = sorted(node.stored(), key=attrgetter("name")), node.keys.stored()
+        if dry_run and not is_set_up(url):  # Setting it up would tie it to this object store.
+            return Adopted([state.name for state in states], len(keys))
+        with closing(Backing(url, objects)) as backing:
+            names = [state.name for state in states if _is_missing(backing, state)]
+            if not dry_run:
+                for key in keys:  # First, so that no team is ever open to all.
+                    save_key(backing.postgres, key)
+                snapshots = Snapshots(backing, node.home)
+                for done, name in enumerate(names):
+                    progress(done, len(names))
+                    _copy(backing, snapshots, team := node.team(name))
+                    team.unload()
+                progress(len(names), len(names))
         return Adopted(names, len(keys))
 
 
 def _is_missing(backing: Backing, state: TeamState) -> bool:
-    query = "SELECT state FROM recalld.teams WHERE key = %(key)s AND state IS NOT NULL"
-    if not (row := backing.postgres.row(query, key=fingerprint(state.name))):
-        return True
-    theirs = TeamState.FromString(row[0])
-    if theirs.uid != state.uid or (theirs.sequence != state.sequence and not theirs.epoch):
+    ((copied_at, is_taken),) = backing.postgres.rows(
+        _STANDING, uid=state.uid, key=fingerprint(state.name)
+    )
+    if copied_at not in (None, state.sequence):
+        raise ConflictError(
+            f'team "{state.name}" has been written in the store since the cluster adopted it. '
+            "Export it from there, and import what you need."
+        )
+    if copied_at is None and is_taken:
         raise ConflictError(
             f'the cluster has a different team "{state.name}". Drop it there, or export this one.'
         )
-    return False
+    return copied_at is None
 
 
 def _copy(backing: Backing, snapshots: Snapshots, team: Team) -> None:
@@ -101,6 +111,8 @@ def _copy(backing: Backing, snapshots: Snapshots, team: Team) -> None:
         position=position,
         state=snapshot.state.SerializeToString(),
         snapshot=snapshot.SerializeToString(),
+        uid=snapshot.state.uid,
+        sequence=snapshot.state.sequence,
         is_unfinished=is_unfinished(snapshot.state),
         names=[*uses],
         values=[*uses.values()],

@@ -1,16 +1,26 @@
 """What the nodes of a cluster share. The first to come sets it up."""
 
 import secrets
+from contextlib import closing
 from importlib.resources import files
 
 import psycopg
 
 from recalld.cluster.objects import Objects
-from recalld.cluster.postgres import Postgres
+from recalld.cluster.postgres import Postgres, Row
 from recalld.model.errors import ConflictError, UnavailableError
 from recalld.storage.folder import FORMAT
 
 _SETUP_LOCK = int.from_bytes(b"recalld")
+
+
+def is_set_up(url: str) -> bool:
+    with closing(Postgres(url)) as postgres, postgres.connect() as connection:
+        return _has_tables(connection)
+
+
+def _has_tables(connection: psycopg.Connection[Row]) -> bool:
+    return bool(connection.execute("SELECT to_regclass('recalld.cluster')").fetchall()[0][0])
 
 
 class Backing:
@@ -40,7 +50,7 @@ class Backing:
         try:
             with self.postgres.connect() as connection, connection.transaction():
                 connection.execute("SELECT pg_advisory_xact_lock(%s)", [_SETUP_LOCK])
-                if connection.execute("SELECT to_regclass('recalld.cluster')").fetchall()[0][0]:
+                if _has_tables(connection):
                     found = connection.execute("SELECT id, format, secret FROM recalld.cluster")
                     return found.fetchall()[0]
                 connection.execute(files(__package__).joinpath("schema.sql").read_text())

@@ -30,6 +30,8 @@ def get_cluster(node: Member, request: pb.ClusterRequest, deadline: Deadline) ->
 
 def place(node: Member, request: pb.PlaceRequest, deadline: Deadline) -> pb.Relocation:
     name, me = request.team, node.lease.name
+    if not node.find(name):
+        raise ConflictError(f'there is no team "{name}".')
     copy = node.copies.lead(name)
     if found := node.directory.placements(name):
         before = found[0]

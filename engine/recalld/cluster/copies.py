@@ -13,6 +13,7 @@ from recalld.cluster.objects import MissingObjectError
 from recalld.cluster.rows import TeamRows
 from recalld.cluster.snapshots import Snapshots
 from recalld.model.errors import MovedError
+from recalld.model.memos import clear_memos
 from recalld.node.standby import folder_of
 from recalld.node.team import Home, Team
 from recalld.storage.ledger import Ledger, stored_team
@@ -132,6 +133,7 @@ class Copies:
                 folder = folder_of(self._home.segments, state, other=other)
                 shutil.rmtree(folder, ignore_errors=True)
             self._home.l2.delete(state.uid)
+            clear_memos()
             (ledger := Ledger(database, state)).drop(mark=TeamState(name=name, uid=state.uid))
             ledger.purge()
             ledger.drop()

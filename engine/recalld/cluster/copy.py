@@ -72,12 +72,17 @@ class Copy:
         self, *, is_purge: bool = False, before_trimming: Callable[[], None] = lambda: None
     ) -> None:
         with self._snapshot_lock:
-            size = self.log.bytes
-            snapshot = self._snapshots.write(self.team, self.rows.next_generation()[0])
-            if snapshot.files:
-                before_trimming()
-                self.rows.set_snapshot(snapshot, is_purge=is_purge)
-                self.log.bytes = max(self.log.bytes - size, 0)
+            size, (generation, _) = self.log.bytes, self.rows.next_generation()
+            try:
+                if (snapshot := self._snapshots.write(self.team, generation)).files:
+                    before_trimming()
+                    self.rows.set_snapshot(snapshot, is_purge=is_purge)
+                    self.log.bytes = max(self.log.bytes - size, 0)
+            except BaseException:  # A later owner may have erased and swept before these arrived.
+                with suppress(RecalldError):
+                    if self.rows.abandon(generation):
+                        self._snapshots.discard(self.rows.team, generation)
+                raise
             self.snapshot_bytes = _size(snapshot)
             self._sweep()
 
@@ -97,6 +102,8 @@ class Copy:
         with suppress(RecalldError), self.team.held_still():
             pass  # What is pending reaches the log if it can, and the copy is then of use again.
         self.team.leave()
+        with self._snapshot_lock:
+            pass  # Until an upload has ended, an erasure must count this node as holding a copy.
 
     def _sweep(self) -> None:
         generation, snapshot = self.rows.next_generation()

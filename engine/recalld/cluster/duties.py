@@ -9,7 +9,7 @@ from functools import partial
 from recalld.cluster.copy import Copy
 from recalld.cluster.directory import Duty
 from recalld.cluster.node import Member
-from recalld.model.errors import MovedError, RecalldError
+from recalld.model.errors import MovedError
 from recalld.storage.ledger import stored_teams
 
 _EVERY = 0.5  # Seconds.
@@ -79,8 +79,8 @@ class Duties:
             self._resting.pop((job, team), None)
         except MovedError:
             pass
-        except RecalldError as error:
-            log.warning('%s failed for team "%s", and will run again: %s', job, team, error)
+        except Exception:
+            log.exception('%s failed for team "%s", and will run again', job, team)
             self._resting[job, team] = time.monotonic() + _PAUSE_AFTER_FAILURE
 
 

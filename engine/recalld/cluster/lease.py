@@ -69,6 +69,9 @@ class Lease:
             time.sleep(self.seconds / _BEATS)
         self._heartbeat = Chore("recalld-lease", self.seconds / _BEATS, self._beat)
 
+    def is_held(self) -> bool:
+        return steady() < self._until
+
     def check(self) -> str:
         """The token, if no other node can have been given this one's teams."""
         until, token = self._until, self.token

@@ -1,5 +1,6 @@
 """The object store: a bucket, or a folder that every node has mounted."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -28,7 +29,7 @@ class Objects:
         try:
             if self._folder:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._store: Any = LocalStore(self._folder, automatic_cleanup=True)
+                self._store: Any = LocalStore(self._folder)
             elif url.startswith(("s3://", "gs://", "az://")):
                 self._store = from_url(url, retry_config=_RETRIES)
             else:
@@ -51,11 +52,19 @@ class Objects:
 
     def names(self, prefix: str) -> list[str]:
         with _failing():
+            if folder := self._folder:  # obstore hides the drafts that a crash leaves.
+                tree = os.walk(folder / prefix, onerror=_unless_missing)
+                return [str(Path(at, n).relative_to(folder)) for at, _, own in tree for n in own]
             return [found["path"] for page in self._store.list(prefix) for found in page]
 
     def delete(self, name: str) -> None:
         with suppress(MissingObjectError), _failing():
-            self._store.delete(name)
+            if not self._folder:
+                self._store.delete(name)
+                return
+            (path := self._folder / name).unlink()
+            with suppress(OSError):  # It still has others.
+                path.parent.rmdir()
 
 
 @contextmanager
@@ -63,9 +72,14 @@ def _failing() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:
-        raise MissingObjectError(f"the object store lacks a file: {_cause(error)}") from None
+        raise MissingObjectError(f"the object store lacks a file: {_cause(error)}") from error
     except (BaseError, OSError) as error:
-        raise UnavailableError(f"the object store failed: {_cause(error)}") from None
+        raise UnavailableError(f"the object store failed: {_cause(error)}") from error
+
+
+def _unless_missing(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def _cause(error: Exception) -> str:

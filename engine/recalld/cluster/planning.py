@@ -27,7 +27,8 @@ def draining(
                     f'no other node is live and takes teams, so "{node}" must stay.'
                 )
             owner = lightest(loads.keys() & replicas or set(loads), team)
-        if node in team.replicas and (others := loads.keys() - {owner, *replicas}):
+        is_short = len({owner, *replicas}) < len({team.owner, *team.replicas})
+        if is_short and (others := loads.keys() - {owner, *replicas}):
             replicas.append(lightest(others, team))
         if (owner, replicas) != (team.owner, list(team.replicas)):
             yield relocation(team, owner, replicas)

@@ -49,6 +49,9 @@ class Router(Service):
         self._owners: dict[str, Owner] = {}  # Each is trusted until it refuses a call.
         node.repeat("recalld-quotas", 1.0, self._admission.review_quotas)
 
+    def is_ready(self) -> bool:
+        return self.node.lease.is_held()
+
     def _run(
         self, caller: Caller, grant: Grant, name: str, request: Any, deadline: Deadline
     ) -> Message:
@@ -63,7 +66,7 @@ class Router(Service):
             return self._examine_each(call)
         if not teams or name == "Follow":
             if caller is not OWNER:  # Which makes the first key, before the node has joined.
-                self.node.lease.check()  # Or it might not know of a revoked key.
+                self._check_standing(caller)
             return self._run_here(call)
         if hasattr(first, "request_id") and not first.request_id:
             first.request_id = id_for(name, os.urandom(16).hex())  # This node may send it twice.
@@ -73,6 +76,11 @@ class Router(Service):
         if name == "Split" and grant is not PEER:
             self._bring_together(call)
         return self._go(call, team, self._patiently(call, team, lambda: self._way(call, team)))
+
+    def _check_standing(self, caller: Caller) -> None:
+        """A key may have been revoked while this node had no lease, and so did not hear of it."""
+        self.node.lease.check()
+        self.node.keys.grant_of(caller)
 
     def _patiently(self, call: _Call, team: str, attempt: Callable[[], Result]) -> Result:
         give_up = 0.0
@@ -93,7 +101,7 @@ class Router(Service):
     def _way(self, call: _Call, team: str) -> Copy | Owner | None:
         """The copy here that can answer, or the owner elsewhere, or None for a missing team."""
         node = self.node
-        node.lease.check()
+        self._check_standing(call.caller)
         if copy := node.copies.open.get(team):
             if copy.log.leads:
                 return copy
@@ -102,7 +110,8 @@ class Router(Service):
         is_sure = call.grant is PEER or call.name in _SENT_ONCE
         if owner := None if is_sure else self._owners.get(team):
             return owner
-        owner = node.directory.owner_of(team, create=NEEDS[call.name].role > READ)
+        may_write = NEEDS[call.name].role > READ and not getattr(call.request, "dry_run", False)
+        owner = node.directory.owner_of(team, create=may_write)
         if owner is None or owner.name == node.lease.name:
             return owner and node.copies.lead(team)
         if call.grant is PEER:

@@ -58,6 +58,11 @@ _NEXT_GENERATION = f"""
     UPDATE recalld.teams SET generation = generation + 1, is_unswept = true WHERE {_STILL_OWNED}
     RETURNING generation, snapshot
 """
+_ABANDON = """
+    UPDATE recalld.teams SET is_unswept = true,
+        generation = greatest(generation, %(generation)s::bigint + 1)
+    WHERE key = %(key)s RETURNING snapshot
+"""
 _SET_SNAPSHOT = f"""
     WITH head AS (
         UPDATE recalld.teams SET snapshot = %(snapshot)s, base = %(position)s,
@@ -161,6 +166,11 @@ class TeamRows:
             generation=snapshot.generation,
             is_purge=is_purge,
         )
+
+    def abandon(self, generation: int) -> bool:
+        """Make sure that it never becomes the snapshot. False if it already has."""
+        ((snapshot,),) = self._rows(_ABANDON, generation=generation)
+        return Snapshot.FromString(snapshot or b"").generation != generation
 
     def mark_swept(self, generation: int) -> None:
         self._rows(

@@ -62,6 +62,9 @@ CREATE INDEX ON recalld.copies (node);
 
 CREATE TABLE recalld.uses (team bytea, name bytea, value bytea NOT NULL, PRIMARY KEY (team, name));
 
+-- The teams that came from single stores, as they were then.
+CREATE TABLE recalld.adopted (uid bytea PRIMARY KEY, sequence bigint NOT NULL);
+
 CREATE TABLE recalld.keys (id text PRIMARY KEY, stored bytea NOT NULL);
 
 CREATE TABLE recalld.acts (number bigserial PRIMARY KEY, act bytea NOT NULL);

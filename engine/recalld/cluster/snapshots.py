@@ -97,6 +97,10 @@ class Snapshots:
             if kept != int(name.split("/")[-2]) < below:
                 self._objects.delete(name)
 
+    def discard(self, team: str, generation: int) -> None:
+        for name in self._objects.names(f"{self._prefix(team)}/{generation}"):
+            self._objects.delete(name)
+
     def _prefix(self, team: str) -> str:
         return f"{self._cluster}/teams/{fingerprint(team).hex()}"
 

@@ -34,10 +34,13 @@ class LocalLog:
     leads = True
 
     def __init__(self, database: Database) -> None:
-        self.sync = database.sync
+        self._database = database
 
     def write(self, ledger: Ledger, change: Change, request_id: str) -> int:
         return ledger.write(change, request_id)
+
+    def sync(self) -> int:
+        return self._database.sync()
 
     def drop(self, ledger: Ledger) -> None:
         ledger.drop()

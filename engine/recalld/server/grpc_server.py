@@ -58,7 +58,15 @@ def running(
 ) -> Iterator[str]:
     """`bind` gives the server its port, and returns the address."""
 
-    def end_overdue() -> None:
+    name, status = wire.SERVICE.full_name, health.HealthServicer()
+    was_ready: bool | None = None
+
+    def keep_watch() -> None:
+        nonlocal was_ready
+        if (is_ready := service.is_ready()) != was_ready:  # Each setting is sent to all who watch.
+            was_ready, states = is_ready, health_pb2.HealthCheckResponse
+            for subject in ("", name):
+                status.set(subject, states.SERVING if is_ready else states.NOT_SERVING)
         for gate in gates:
             gate.end_overdue()
         handlers.idle_streams.end_overdue()
@@ -67,10 +75,9 @@ def running(
         server = grpc.server(
             threads, interceptors=[*gates], options=_OPTIONS, maximum_concurrent_rpcs=_THREADS
         )
-        name, methods = wire.SERVICE.full_name, handlers.by_name()
+        methods = handlers.by_name()
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
-        status = health.HealthServicer()
-        status.set(name, health_pb2.HealthCheckResponse.SERVING)
+        keep_watch()
         health_pb2_grpc.add_HealthServicer_to_server(status, server)
         reflection.enable_server_reflection(
             [name, health.SERVICE_NAME, reflection.SERVICE_NAME], server
@@ -78,7 +85,7 @@ def running(
 
         address = bind(server)
         server.start()
-        watch = Chore("recalld-idlers", 1.0, end_overdue)
+        watch = Chore("recalld-watch", 1.0, keep_watch)
         try:
             yield address
         finally:

@@ -7,7 +7,7 @@ from typing import Any
 
 from structlog import processors, stdlib
 
-from recalld.model.errors import CorruptionError, UnavailableError
+from recalld.model.errors import CorruptionError, MovedError, UnavailableError
 
 
 def start_logging(form: str, level: str) -> None:
@@ -15,6 +15,7 @@ def start_logging(form: str, level: str) -> None:
     handler.setFormatter(formatter(form))
     logging.basicConfig(handlers=[handler])  # Libraries stay at warnings: they may log requests.
     logging.getLogger("recalld").setLevel(level.upper())
+    logging.getLogger("psycopg").setLevel("ERROR")  # The lease reports an outage, once.
     logging.captureWarnings(True)
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or each failed handshake prints a line.
 
@@ -38,7 +39,7 @@ def formatter(form: str) -> logging.Formatter:
 def _described(exc_info: Any) -> str:
     kind, error, trace = exc_info
     # These speak of disks and files. The message of any other could quote a memory.
-    is_safe = isinstance(error, OSError | CorruptionError) or (
+    is_safe = isinstance(error, OSError | CorruptionError | MovedError) or (
         isinstance(error, UnavailableError) and error.__cause__
     )
     message = f": {error}" if is_safe else ""

@@ -63,6 +63,10 @@ class Service:
         finally:
             tally.add(monotonic() - began)
 
+    def is_ready(self) -> bool:
+        """For a load balancer."""
+        return True
+
     def turn_away_stranger(self, caller: Caller, name: str) -> None:
         """Lets a door refuse a caller with no valid key before it reads the request."""
         try:

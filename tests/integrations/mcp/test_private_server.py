@@ -65,7 +65,7 @@ def test_a_file_in_place_of_the_folder_is_named(tmp_path):
 def test_only_the_socket_takes_a_client_for_the_owner_and_keys_still_bind_others(server):
     with tempfile.TemporaryDirectory(" 1%41?#é") as short:  # The socket is reached with no link.
         service, folder = (
-            Service(Path(short), open_embedder(), system_clock),
+            Service.of_store(Path(short), open_embedder(), system_clock),
             PrivateFolder(Path(short)),
         )
         folder.path.mkdir(mode=0o755)
