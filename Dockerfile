@@ -3,13 +3,13 @@
 #
 # The first start prints an API key. Without TLS, publish the port on 127.0.0.1 only.
 
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
 RUN python -m venv /opt/recalld \
     && /opt/recalld/bin/pip install --no-cache-dir --constraint /source/requirements.lock \
         "/source[cluster]"
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 COPY --from=build /opt/recalld /opt/recalld
 ENV PATH=/opt/recalld/bin:$PATH
 RUN useradd --create-home --uid 7411 recalld && install -d -o recalld -g recalld -m 700 /data

@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 LOCK := requirements.lock
 INSTALL := $(BIN)/python -m pip install --quiet --constraint $(LOCK)
@@ -33,12 +34,12 @@ generate: .venv/has-dev
 # Keeps each pin that pyproject.toml still allows. Delete the file first to move them all.
 lock: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version $(VERSION) \
 		--fork-strategy fewest --no-annotate --custom-compile-command 'make lock' -o $(LOCK)
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or \
-		sys.exit("recalld needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@command -v $(PYTHON) >/dev/null || \
+		{ echo 'recalld needs Python $(VERSION). Name one: make PYTHON=/path/to/python' >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/has-recalld: pyproject.toml $(LOCK) | $(BIN)/python

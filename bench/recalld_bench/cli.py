@@ -278,7 +278,7 @@ def _slice(stores: str) -> slice:
 
 
 @contextmanager
-def _scratch_store() -> Iterator["Client"]:
+def _scratch_store() -> Iterator[Client]:
     import recalld
     from recalld_bench.contender import scratch_folder
 
@@ -286,7 +286,7 @@ def _scratch_store() -> Iterator["Client"]:
         yield db
 
 
-def _corpus() -> "Corpus":
+def _corpus() -> Corpus:
     from recalld_bench.corpus import load_corpus
 
     try:
@@ -296,7 +296,7 @@ def _corpus() -> "Corpus":
         raise typer.Exit(1) from error
 
 
-def _present() -> "datetime":
+def _present() -> datetime:
     # The engine sizes a row's codes by its age on the real clock, so the ages must end there.
     from recalld.model.clock import system_clock, to_datetime
 

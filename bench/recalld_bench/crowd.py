@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from recalld_bench.contender import Answer, Job
 from recalld_bench.measure import heap_frozen
@@ -15,7 +15,6 @@ from recalld_bench.measure import heap_frozen
 _NOTICE_SECONDS = 0.05
 _EXIT_SECONDS = 10
 
-Key = TypeVar("Key")
 # For each request, the numbers of its items, and the items.
 Batches = Iterator[tuple[Sequence[int], Sequence[Any]]]
 
@@ -36,7 +35,7 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Crowd(Generic[Key]):
+class Crowd[Key]:
     _pipes: list[Connection]
 
     def run(self, key: Key, seconds: float) -> Turn:
@@ -57,14 +56,14 @@ class Crowd(Generic[Key]):
     def replies(self) -> list[Any]:
         try:
             return [pipe.recv() for pipe in self._pipes]
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             raise ChildProcessError(
                 "a client of the benchmark failed: see its error above"
             ) from None
 
 
 @contextmanager
-def gather(jobs: Mapping[Key, Job], feeds: Sequence[Feed]) -> Iterator[Crowd[Key]]:
+def gather[Key](jobs: Mapping[Key, Job], feeds: Sequence[Feed]) -> Iterator[Crowd[Key]]:
     """A client for each feed, connected for every job until the block ends."""
     context = multiprocessing.get_context("spawn")  # Neither gRPC nor FAISS survives a fork.
     pipes, clients = [], []

@@ -100,7 +100,7 @@ def _parse(line: bytes, place: str) -> Any:
         ) from None
 
 
-def _question(record: "_Record", unit: str, labels: set[str]) -> Question:
+def _question(record: _Record, unit: str, labels: set[str]) -> Question:
     if not (text := record.text()).strip():
         raise record.fault('"text" is blank.')
     if not (evidence := record.names("evidence")):
@@ -142,7 +142,7 @@ class _Record:
     def names(self, field: str) -> frozenset[str]:
         return frozenset(self._name(field, value) for value in self._list(field))
 
-    def records(self, field: str) -> Iterator["_Record"]:
+    def records(self, field: str) -> Iterator[_Record]:
         for position, fields in enumerate(self._list(field)):
             yield _Record(fields, f"{self._place}, {field}[{position}]")
 
@@ -151,7 +151,7 @@ class _Record:
             return None
         try:
             moment = datetime.fromisoformat(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             cause = "is not an ISO 8601 time"
         else:
             if moment.tzinfo:

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -24,9 +23,6 @@ _WARM_UP_SECONDS = 0.03
 _TURN_SECONDS = 0.1
 _RECALL_SECONDS = 5.0
 
-Key = TypeVar("Key")
-Item = TypeVar("Item")
-
 
 @dataclass(frozen=True)
 class Latency:
@@ -34,7 +30,7 @@ class Latency:
     p99_ms: float
 
     @classmethod
-    def of(cls, seconds: Sequence[float]) -> "Latency":
+    def of(cls, seconds: Sequence[float]) -> Latency:
         p50, p99 = np.percentile(seconds, [50, 99]) * 1000
         return cls(float(p50), float(p99))
 
@@ -54,7 +50,7 @@ class Entrant:
     workload: Workload
 
 
-def latencies(entrants: Mapping[Key, Entrant]) -> dict[Key, Latency]:
+def latencies[Key](entrants: Mapping[Key, Entrant]) -> dict[Key, Latency]:
     """Run each entrant's measured queries several times, in short turns and in shuffled order."""
     seconds: dict[Key, list[float]] = {key: [] for key in entrants}
     # Each turn goes on from the query that the last one stopped at.
@@ -72,7 +68,7 @@ def latencies(entrants: Mapping[Key, Entrant]) -> dict[Key, Latency]:
     return {key: Latency.of(each) for key, each in seconds.items()}
 
 
-def measure(entrants: Mapping[Key, Entrant]) -> dict[Key, Measurement]:
+def measure[Key](entrants: Mapping[Key, Entrant]) -> dict[Key, Measurement]:
     timed = latencies(entrants)
     return {
         key: Measurement(
@@ -133,7 +129,7 @@ def misses(setting: Setting, kind: Kind, rows: Rows, queries: QuerySet) -> Itera
         yield len(exact - _checked_ids(setting.search(query), rows))
 
 
-def _for_at_most(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
+def _for_at_most[Item](seconds: float, items: Iterable[Item]) -> Iterator[Item]:
     """At least the first item, and no more once the time is up."""
     end = time.perf_counter() + seconds
     for item in items:

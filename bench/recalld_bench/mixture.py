@@ -25,7 +25,7 @@ class _Cell:
     noise: float
 
     @classmethod
-    def fit(cls, members: Vectors) -> "_Cell":
+    def fit(cls, members: Vectors) -> _Cell:
         mean = members.mean(axis=0)
         centred = (members - mean) / np.float32(np.sqrt(len(members)))
         _, spreads, directions = np.linalg.svd(centred, full_matrices=False)

@@ -61,7 +61,7 @@ class PostgresServer:
         os.kill(int(pid), signal.SIGQUIT)
         self.stop()
 
-    def follow(self, primary: "PostgresServer") -> None:
+    def follow(self, primary: PostgresServer) -> None:
         """Start as its standby, from a new copy of its data."""
         shutil.rmtree(self.folder / _DATA, ignore_errors=True)
         options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]

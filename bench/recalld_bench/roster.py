@@ -41,7 +41,7 @@ class Entry:
     adapter: str
     how_to_install: str = "reinstall recalld"
 
-    def open(self, rows: "Rows") -> AbstractContextManager["Contender"]:
+    def open(self, rows: Rows) -> AbstractContextManager[Contender]:
         try:
             adapter = pkgutil.resolve_name(f"recalld_bench.contenders.{self.adapter}")
         except ModuleNotFoundError as error:

@@ -1,14 +1,14 @@
 // A client made from recalld's proto, with no generated code. Usage: node client.js [HOST:PORT]
 
 import { randomUUID } from "node:crypto";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { promisify } from "node:util";
 
 import grpc from "@grpc/grpc-js";
 import protoLoader from "@grpc/proto-loader";
 
 const contract = protoLoader.loadSync("recalld/v1/recalld.proto", {
-  includeDirs: [fileURLToPath(new URL("../../proto", import.meta.url))],
+  includeDirs: [join(import.meta.dirname, "../../proto")],
   defaults: true, // An empty list of hits is then [], not undefined.
 });
 const { Recalld } = grpc.loadPackageDefinition(contract).recalld.v1;

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -12,8 +12,6 @@ import platformdirs
 from numba import types
 
 from recalld_kernels.caching import keep_in
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Infinities mark "no threshold yet", so the flags that assume finite values stay off.
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
@@ -29,7 +27,9 @@ def _cache_folder() -> Path:
 _CACHE_FOLDER = _cache_folder()
 
 
-def kernel(*parameters: Any, brief: bool = False) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](
+    *parameters: Any, brief: bool = False
+) -> Callable[[Function], Function]:
     """An entry point from Python, compiled at import for these parameter types alone.
 
     A `brief` one keeps the GIL, since getting it back from another thread would take longer.
@@ -45,22 +45,22 @@ def kernel(*parameters: Any, brief: bool = False) -> Callable[[Function], Functi
     return compile_now
 
 
-def _helper(function: Function, **options: bool) -> Function:
+def _helper[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     jit = numba.njit(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     return cast(Function, jit(function))
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that kernels call, and that may allocate."""
     return _helper(function, _nrt=True)  # Unset, it would follow whichever caller came first.
 
 
-def loop(function: Function) -> Function:
+def loop[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that allocates nothing, and so skips the atomic reference counts on arrays."""
     return _helper(function, _nrt=False)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A `loop` that is always compiled into its caller."""
     return _helper(function, _nrt=False, forceinline=True)
 

@@ -115,7 +115,7 @@ def test_no_call_fails_and_none_is_doubled_while_a_team_moves_about(nodes, conne
         finally:
             moving.clear()
 
-    counts = at_once(*map(partial(partial, write), teams * 2, "wxyz"), move)[:-1]
+    counts = at_once(*map(partial(partial, write), teams * 2, "wxyz", strict=True), move)[:-1]
     assert [len(operator.history("same", user=user)) for user in "wxyz"] == counts
     assert eventually(lambda: nodes.sql("SELECT node FROM recalld.copies") == [("b",)])
 

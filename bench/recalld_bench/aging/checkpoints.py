@@ -5,9 +5,8 @@ RocksDB's own compression of blocks.
 """
 
 import json
+from compression import zstd
 from pathlib import Path
-
-import zstandard
 
 import recalld
 from recalld.storage.database import Database
@@ -48,5 +47,5 @@ def _measured(texts: list[str]) -> CheckpointBytes:
             records = [record for _, record in Records(database, prefix).scan(0)]
         finally:
             database.close()
-    alone = sum(len(zstandard.compress(record)) for record in records)
+    alone = sum(len(zstd.compress(record)) for record in records)
     return CheckpointBytes(len(records), sum(map(len, records)), alone, stored)

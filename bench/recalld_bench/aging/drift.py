@@ -37,7 +37,7 @@ def run_drift(vectors: Vectors, seed: int) -> dict[str, Routing]:
     methods = {
         "never updated": founded,
         "running mean": np.stack([np.vstack([t.founders, t.arrivals]).mean(0) for t in topics]),
-        "elastic": np.stack(list(map(_consolidated, topics, anchors))),
+        "elastic": np.stack(list(map(_consolidated, topics, anchors, strict=True))),
     }
     queries = anchors, [topic.old for topic in topics], [topic.new for topic in topics]
     return {

@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 
@@ -22,8 +21,6 @@ from recalld_bench.cluster.seaweed import Bucket, throwaway_bucket
 from recalld_bench.contenders.servers import LOOPBACK, free_port
 from recalld_bench.postgres import PostgresServer, throwaway_postgres, throwaway_standby
 from recalld_bench.soak.rig import PATIENCE
-
-Result = TypeVar("Result")
 
 
 class Node:
@@ -84,13 +81,13 @@ class Cluster:
         return [other for other in self.nodes.values() if other is not node]
 
 
-def insisting(call: Callable[[], Result]) -> Result:
+def insisting[Result](call: Callable[[], Result]) -> Result:
     """A node may still be coming back from a fault, or lose a short lease on a busy machine."""
     give_up = time.monotonic() + PATIENCE
     while True:
         try:
             return call()
-        except (UnavailableError, ConflictError):
+        except UnavailableError, ConflictError:
             if time.monotonic() > give_up:
                 raise
             time.sleep(0.1)

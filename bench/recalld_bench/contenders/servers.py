@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from recalld_bench.errors import MissingRequirementError
 
@@ -19,8 +19,6 @@ _START_SECONDS = 30
 _STOP_SECONDS = 30
 _POLL_SECONDS = 0.05
 _LOG_TAIL_CHARACTERS = 500
-
-Connection = TypeVar("Connection")
 
 
 def find_program(name: str) -> Path:
@@ -43,7 +41,7 @@ def free_ports(count: int) -> list[int]:
 
 
 @contextmanager
-def running(
+def running[Connection](
     command: Sequence[str | Path],
     folder: Path,
     connect: Callable[[], Connection],

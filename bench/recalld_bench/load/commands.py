@@ -100,7 +100,7 @@ class Options:
     out: Path | None
     as_json: bool
 
-    def study(self, workload: str, rate: float) -> "Study":
+    def study(self, workload: str, rate: float) -> Study:
         from recalld_bench.load.spec import read_spec
         from recalld_bench.load.studies import Study
         from recalld_bench.load.traffic import Pace
@@ -112,7 +112,7 @@ class Options:
         pace = Pace(rate, self.duration, self.warm_up, self.timeout, self.streams)
         return Study(spec, self.server, pace, bool(self.out), lambda step: _note(f"{step}..."))
 
-    def deliver(self, report: "Report", slo: "Slo | None" = None) -> None:
+    def deliver(self, report: Report, slo: Slo | None = None) -> None:
         from recalld_bench.load import tables
         from recalld_bench.load.terminal import print_findings
 
@@ -305,7 +305,7 @@ def compare(
         raise typer.Exit(_MISSED)
 
 
-def _slo(objectives: list[str], study: "Study") -> "Slo":
+def _slo(objectives: list[str], study: Study) -> Slo:
     from recalld_bench.load.slo import Slo
 
     try:

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from recalld_bench.errors import BadFileError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _FAULTS_SHOWN = 3
 
@@ -32,7 +30,7 @@ def read_document(path: Path, parse: Callable[..., Any], language: str) -> Any:
         raise BadFileError(f"{path} is not {language}: {error}.") from None
 
 
-def checked(model: type[Model], values: Any, place: str) -> Model:
+def checked[Model: BaseModel](model: type[Model], values: Any, place: str) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

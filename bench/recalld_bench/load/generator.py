@@ -78,7 +78,7 @@ def generate(orders: Orders, calls: Iterable[bytes]) -> Log:
                 pickle.dump(call, process.stdin)
             process.stdin.flush()
             outcome: Log | UnavailableError = pickle.load(process.stdout)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             raise UnavailableError(f"the generator exited with status {process.wait()}.") from None
     if isinstance(outcome, UnavailableError):
         raise outcome
@@ -89,7 +89,7 @@ def serve_parent() -> None:
     try:
         orders: Orders = pickle.load(sys.stdin.buffer)
         calls = [pickle.load(sys.stdin.buffer) for _ in orders.due]
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         return  # The parent was stopped.
     gc.freeze()
     # epoll rounds each wait up to a millisecond, which would count as the server's latency.
@@ -120,7 +120,7 @@ class _Stream:
             await stream.write(call)
             if (raw := await stream.read()) is not grpc.aio.EOF:
                 return Answer.FromString(raw)
-        except (grpc.RpcError, asyncio.InvalidStateError, asyncio.CancelledError):
+        except grpc.RpcError, asyncio.InvalidStateError, asyncio.CancelledError:
             pass  # The stream's status has the cause.
         finally:
             self.busy_since = math.inf

@@ -30,7 +30,7 @@ class Pool:
     origin: str
 
     @classmethod
-    def split(cls, texts: list[str], vectors: Vectors, queries: int, origin: str) -> "Pool":
+    def split(cls, texts: list[str], vectors: Vectors, queries: int, origin: str) -> Pool:
         asked = [text.strip()[:_QUERY_LENGTH] for text in texts[:queries]]
         return cls(texts[queries:], vectors[queries:], asked, vectors[:queries], origin)
 

@@ -50,7 +50,7 @@ class Memories:
         vectors: Vectors,
         teams: Integers,
         observed_at: Integers,
-    ) -> "Memories":
+    ) -> Memories:
         count = len(ids)
         users = np.where(rng.random(count) < spec.shared, NONE, draw_users(spec, rng, count))
         agents, labels = (

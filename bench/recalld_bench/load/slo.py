@@ -15,7 +15,7 @@ class Slo:
     limits: dict[str, float]  # Milliseconds for a percentile, else a share.
 
     @classmethod
-    def parse(cls, typed: Sequence[str], spec: Spec, timeout: float) -> "Slo":
+    def parse(cls, typed: Sequence[str], spec: Spec, timeout: float) -> Slo:
         limits = {}
         for term in (term for each in typed for term in each.split(",")):
             name, _, value = map(str.strip, term.lower().partition("="))

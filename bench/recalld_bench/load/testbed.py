@@ -31,7 +31,7 @@ Announce = Callable[[str], None]
 
 
 @contextmanager
-def open_testbed(spec: Spec, server: str | None, announce: Announce) -> Iterator["Testbed"]:
+def open_testbed(spec: Spec, server: str | None, announce: Announce) -> Iterator[Testbed]:
     """On the user's server, or else on one of its own in a temporary folder."""
     announce("Preparing the data")
     testbed = Testbed(Population(spec, system_clock() // SECOND), announce)

@@ -65,9 +65,7 @@ def chosen(given: list[str] | None, choices: Collection[str], option: str) -> li
     return list(dict.fromkeys(given or choices))
 
 
-def run_each(
-    names: Iterable[str], run: Callable[[str], "Outcome"], as_json: bool
-) -> list["Outcome"]:
+def run_each(names: Iterable[str], run: Callable[[str], Outcome], as_json: bool) -> list[Outcome]:
     outcomes = []
     with endings_raised():
         for name in names:
@@ -80,7 +78,7 @@ def run_each(
     return outcomes
 
 
-def exit_unless_passed(outcomes: Iterable["Outcome"]) -> None:
+def exit_unless_passed(outcomes: Iterable[Outcome]) -> None:
     verdicts = {outcome.verdict for outcome in outcomes}
     if verdicts != {"passed"}:
         raise typer.Exit(_FAILED if "failed" in verdicts else _NOT_RUN)

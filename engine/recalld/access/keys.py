@@ -29,7 +29,7 @@ class Caller(NamedTuple):
     trip: Trip | None = None
 
     @classmethod
-    def showing(cls, authorization: str, peer: str) -> "Caller":
+    def showing(cls, authorization: str, peer: str) -> Caller:
         """`authorization` is the header's value, or empty."""
         return cls(peer, _digest(authorization.rpartition(" ")[2]) if authorization else b"")
 
@@ -45,7 +45,7 @@ class Grant:
     user: str
 
     @classmethod
-    def of(cls, key: ApiKey) -> "Grant":
+    def of(cls, key: ApiKey) -> Grant:
         teams = None if key.all_teams else frozenset(key.teams)
         return cls(key.id, ROLES.index(key.role), teams, key.user)
 

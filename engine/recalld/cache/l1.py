@@ -24,7 +24,7 @@ class Share:
 
     __slots__ = ("_l1", "_record_tally", "entries", "name", "size", "tallies")
 
-    def __init__(self, l1: "L1", name: tuple[Hashable, str], tallies: Tallies) -> None:
+    def __init__(self, l1: L1, name: tuple[Hashable, str], tallies: Tallies) -> None:
         self._l1 = l1
         self.name = name
         self.tallies = tallies

@@ -6,11 +6,8 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import xxhash
-
-Result = TypeVar("Result")
 
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
@@ -89,7 +86,7 @@ class EmbeddingStore:
         while db.execute(_USED).fetchone()[0] > self.budget and db.execute(_DROP_OLDEST).rowcount:
             pass
 
-    def _use(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
+    def _use[Result](self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
         if not self.budget:
             return None
         with self._lock:

@@ -153,7 +153,7 @@ def _team_row(team: Placement) -> list[str]:
 def _table(headings: list[str], rows: list[list[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
     for row in [headings, *rows]:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+        yield "  ".join(map(str.ljust, row, widths, strict=True)).rstrip()
 
 
 def _report(steps: Sequence[Relocation], dry_run: bool) -> list[str]:

@@ -51,7 +51,7 @@ class Membership:
 
     def service(
         self, data: Path, embedder: Embedder, budgets: Budgets, tls: Tls | None
-    ) -> "AbstractContextManager[Router]":
+    ) -> AbstractContextManager[Router]:
         with needing("cluster"):
             from recalld.cluster.joining import LEASE, cluster_service
 
@@ -65,7 +65,7 @@ class Membership:
             lease_seconds=LEASE if self.lease is None else self.lease.total_seconds(),
         )
 
-    def join(self, service: "Router", address: str) -> None:
+    def join(self, service: Router, address: str) -> None:
         from recalld.cluster.joining import join
 
         join(service, self.advertise or address, self.node_name)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import datetime, timedelta
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import numpy as np
 import typer
@@ -17,7 +17,6 @@ from recalld.client.records import Memory
 if TYPE_CHECKING:
     from rich.console import Console
 
-Item = TypeVar("Item")
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 FELL_BACK = "The hits are by keywords alone: {}"
@@ -28,7 +27,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 @cache
-def console() -> "Console":
+def console() -> Console:
     from rich.console import Console  # Only output for people pays for this import.
 
     return Console(markup=False, emoji=False, highlight=False)
@@ -67,7 +66,7 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
         print_labelled(f"{name:{width}}  ", _for_people(value), label_style="dim")
 
 
-def print_each(
+def print_each[Item](
     items: Iterable[Item], print_one: Callable[[Item], None], as_json: bool, if_none: str
 ) -> None:
     """Prints each as it arrives, so that a long list takes no memory."""

@@ -165,7 +165,7 @@ def serve(
         log.info("stopping")
 
 
-def _show_first_key(service: "Service") -> None:
+def _show_first_key(service: Service) -> None:
     from recalld.access.keys import OWNER
 
     request = CreateKeyRequest(key=ApiKey(name="first", role="admin", all_teams=True))

@@ -90,7 +90,7 @@ def _object(typed: str) -> dict[str, Any]:
 def _vector(typed: str) -> list[Any]:
     try:
         values = json.loads(typed)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         values = None
     if not isinstance(values, list):
         raise typer.BadParameter("it is not a JSON array such as [0.1, 0.2].")

@@ -5,7 +5,6 @@ from contextlib import closing
 from functools import wraps
 from typing import Any, Concatenate, Protocol, Self
 
-from recalld.client.blocking import Arguments, Result
 from recalld.client.calls import (
     Call,
     Pages,
@@ -33,22 +32,22 @@ class Transport(Protocol):
     async def close(self) -> None: ...
 
 
-def _method(
+def _method[**Arguments, Result](
     verb: Callable[Concatenate[str, Arguments], Call[Result]],
-) -> "Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, Result]]":
+) -> Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, Result]]:
     @wraps(verb)
-    async def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    async def method(team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return await team._client._run(verb(team.name, *args, **kwargs))
 
     return method
 
 
-def _iterated(
+def _iterated[**Arguments](
     verb: Callable[Concatenate[str, Arguments], Pages],
-) -> "Callable[Concatenate[Team, Arguments], AsyncIterator[Memory]]":
+) -> Callable[Concatenate[Team, Arguments], AsyncIterator[Memory]]:
     @wraps(verb)
     async def method(
-        team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+        team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> AsyncIterator[Memory]:
         call = verb(team.name, *args, **kwargs)
         while True:
@@ -60,55 +59,55 @@ def _iterated(
     return method
 
 
-def _listed(
+def _listed[**Arguments](
     verb: Callable[Concatenate[str, Arguments], Pages],
-) -> "Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, list[Memory]]]":
+) -> Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, list[Memory]]]:
     iterate = _iterated(verb)
 
     @wraps(verb)
     async def method(
-        team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+        team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> list[Memory]:
         return [memory async for memory in iterate(team, *args, **kwargs)]
 
     return method
 
 
-def _of_store(
+def _of_store[**Arguments, Result](
     verb: Callable[Arguments, Call[Result]],
-) -> "Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]":
+) -> Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]:
     @wraps(verb)
     async def method(
-        client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+        client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         return await client._run(verb(*args, **kwargs))
 
     return method
 
 
-def _scripted(
+def _scripted[**Arguments, Result](
     verb: Callable[Concatenate[str, Arguments], Script[Result]],
-) -> "Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, Result]]":
+) -> Callable[Concatenate[Team, Arguments], Coroutine[Any, Any, Result]]:
     @wraps(verb)
-    async def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    async def method(team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return await _play(verb(team.name, *args, **kwargs), team._client._transport)
 
     return method
 
 
-def _scripted_of_store(
+def _scripted_of_store[**Arguments, Result](
     verb: Callable[Arguments, Script[Result]],
-) -> "Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]":
+) -> Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]:
     @wraps(verb)
     async def method(
-        client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+        client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         return await _play(verb(*args, **kwargs), client._transport)
 
     return method
 
 
-async def _play(script: Script[Result], transport: Transport) -> Result:
+async def _play[Result](script: Script[Result], transport: Transport) -> Result:
     with closing(script):
         try:
             call = next(script)
@@ -121,7 +120,7 @@ async def _play(script: Script[Result], transport: Transport) -> Result:
 class Team:
     """`recalld.Team`, with methods to await and a `list` for `async for`."""
 
-    def __init__(self, client: "Client", name: str) -> None:
+    def __init__(self, client: Client, name: str) -> None:
         self._client = client
         self.name = name
 
@@ -237,5 +236,5 @@ class Client:
     def __await__(self) -> Generator[Any, None, Self]:
         return self.__aenter__().__await__()
 
-    async def _run(self, call: Call[Result]) -> Result:
+    async def _run[Result](self, call: Call[Result]) -> Result:
         return call.read(await self._transport.send(call.method, call.request))

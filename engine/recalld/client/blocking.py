@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Concatenate, Protocol, Self
 
 from recalld.client.calls import (
     Call,
@@ -25,9 +25,6 @@ from recalld.client.records import Memory
 from recalld.client.reports import Backup, Diagnosis
 from recalld.client.results import Health
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
 
 class Transport(Protocol):
     def send(self, method: str, request: Any) -> Any: ...
@@ -35,23 +32,23 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
-def _method(
+def _method[**Arguments, Result](
     verb: Callable[Concatenate[str, Arguments], Call[Result]],
-) -> "Callable[Concatenate[Team, Arguments], Result]":
+) -> Callable[Concatenate[Team, Arguments], Result]:
     @wraps(verb)
-    def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    def method(team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         name, request, read = verb(team.name, *args, **kwargs)
         return read(team._transport.send(name, request))
 
     return method
 
 
-def _iterated(
+def _iterated[**Arguments](
     verb: Callable[Concatenate[str, Arguments], Pages],
-) -> "Callable[Concatenate[Team, Arguments], Iterator[Memory]]":
+) -> Callable[Concatenate[Team, Arguments], Iterator[Memory]]:
     @wraps(verb)
     def method(
-        team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+        team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Iterator[Memory]:
         call = verb(team.name, *args, **kwargs)
 
@@ -65,49 +62,49 @@ def _iterated(
     return method
 
 
-def _listed(
+def _listed[**Arguments](
     verb: Callable[Concatenate[str, Arguments], Pages],
-) -> "Callable[Concatenate[Team, Arguments], list[Memory]]":
+) -> Callable[Concatenate[Team, Arguments], list[Memory]]:
     iterate = _iterated(verb)
 
     @wraps(verb)
-    def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> list[Memory]:
+    def method(team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> list[Memory]:
         return list(iterate(team, *args, **kwargs))
 
     return method
 
 
-def _of_store(
+def _of_store[**Arguments, Result](
     verb: Callable[Arguments, Call[Result]],
-) -> "Callable[Concatenate[Client, Arguments], Result]":
+) -> Callable[Concatenate[Client, Arguments], Result]:
     @wraps(verb)
-    def method(client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    def method(client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return client._run(verb(*args, **kwargs))
 
     return method
 
 
-def _scripted(
+def _scripted[**Arguments, Result](
     verb: Callable[Concatenate[str, Arguments], Script[Result]],
-) -> "Callable[Concatenate[Team, Arguments], Result]":
+) -> Callable[Concatenate[Team, Arguments], Result]:
     @wraps(verb)
-    def method(team: "Team", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    def method(team: Team, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return _play(verb(team.name, *args, **kwargs), team._transport)
 
     return method
 
 
-def _scripted_of_store(
+def _scripted_of_store[**Arguments, Result](
     verb: Callable[Arguments, Script[Result]],
-) -> "Callable[Concatenate[Client, Arguments], Result]":
+) -> Callable[Concatenate[Client, Arguments], Result]:
     @wraps(verb)
-    def method(client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    def method(client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return _play(verb(*args, **kwargs), client._transport)
 
     return method
 
 
-def _play(script: Script[Result], transport: Transport) -> Result:
+def _play[Result](script: Script[Result], transport: Transport) -> Result:
     with closing(script):
         try:
             call = next(script)
@@ -234,5 +231,5 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, call: Call[Result]) -> Result:
+    def _run[Result](self, call: Call[Result]) -> Result:
         return call.read(self._transport.send(call.method, call.request))

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from recalld.model.clock import micros, to_datetime
-
-Record = TypeVar("Record")
 
 # What each kind of message becomes inside another. The modules of the classes add to it.
 READERS: dict[type[Message], Callable[[Any], Any]] = {
@@ -29,7 +27,7 @@ def plain(message: Message, name: str) -> Any:
     return None if field.has_presence and not message.HasField(name) else _single(value)
 
 
-def read(kind: type[Record], message: Message) -> Record:
+def read[Record](kind: type[Record], message: Message) -> Record:
     """The dataclass whose fields are named as the message's."""
     return kind(*(plain(message, field.name) for field in fields(kind)))  # type: ignore[arg-type]
 

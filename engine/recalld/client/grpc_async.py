@@ -28,7 +28,7 @@ class _Connection:
             async with asyncio.timeout(attempts.deadline.remaining()):
                 await stream.write(envelope)
                 answer = None if (raw := await stream.read()) is grpc.aio.EOF else raw
-        except (grpc.RpcError, asyncio.InvalidStateError, TimeoutError):
+        except grpc.RpcError, asyncio.InvalidStateError, TimeoutError:
             attempts.stream_failed((await stream.code()).value[0] if stream.done() else None)
         finally:
             if answer is None:
@@ -53,7 +53,7 @@ class AsyncGrpcTransport:
                     return attempts.open(answer)
                 stub = connection.stubs[method]
                 return await stub(attempts.body(), **attempts.options())
-            except (grpc.aio.UsageError, asyncio.CancelledError):
+            except grpc.aio.UsageError, asyncio.CancelledError:
                 self._route.check_open()
                 raise
             except grpc.aio.AioRpcError as error:

@@ -31,7 +31,7 @@ class _Known(NamedTuple):
 
 def plan_routes(
     address: str | Sequence[str], *options: *tuple[float | None, str | None, Tls | bool, bool]
-) -> "Route | Atlas":
+) -> Route | Atlas:
     """To just that server or, given a list or commas, to any node of their cluster."""
     if isinstance(address, str) and ("," not in address or address.startswith("unix:")):
         return Route(address, *options)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from recalld.client.attempts import Route
 from recalld.client.grpc_async import AsyncGrpcTransport
@@ -13,10 +13,8 @@ from recalld.model.errors import MovedError, OverloadedError
 from recalld.model.trips import UNREPEATABLE
 from recalld.v1.recalld_pb2 import ListTeamsRequest
 
-OneNode = TypeVar("OneNode", GrpcTransport, AsyncGrpcTransport)
 
-
-class _Nodes(Generic[OneNode]):
+class _Nodes[OneNode: (GrpcTransport, AsyncGrpcTransport)]:
     def __init__(self, atlas: Atlas, connect: Callable[[Route], OneNode]) -> None:
         self._atlas = atlas
         self._open: dict[Route, OneNode] = {}

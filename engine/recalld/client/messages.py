@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from google.protobuf.message import Message
@@ -16,14 +16,12 @@ from recalld.model.errors import InvalidArgumentError
 from recalld.model.vectors import FLOAT, Vectors
 from recalld.v1 import recalld_pb2 as pb
 
-AnyMessage = TypeVar("AnyMessage", bound=Message)
 
-
-def build(kind: Callable[..., AnyMessage], /, **fields: Any) -> AnyMessage:
+def build[AnyMessage: Message](kind: Callable[..., AnyMessage], /, **fields: Any) -> AnyMessage:
     """A field that is None stays unset."""
     try:
         return kind(**fields)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         for name, value in fields.items():  # Protobuf does not say which field it refused.
             try:
                 kind(**{name: value})

@@ -91,7 +91,7 @@ class PrivateTransport:
             time.sleep(_POLL)
         return holder
 
-    def _start(self) -> "subprocess.Popen[bytes] | None":
+    def _start(self) -> subprocess.Popen[bytes] | None:
         """None if a server is already starting, or still leaving."""
         folder, options = self._folder, self._options
         with folder.claiming() as lock:
@@ -112,7 +112,7 @@ class PrivateTransport:
         threading.Thread(target=process.wait, name="recalld-reaper", daemon=True).start()
         return process
 
-    def _cause(self, failed: "subprocess.Popen[bytes]") -> str:
+    def _cause(self, failed: subprocess.Popen[bytes]) -> str:
         log = self._folder.log
         if failed.returncode == 2:  # The command's status for an error that it has explained.
             return log.read_text(errors="replace").rpartition("recalld: ")[2].partition("\n")[0]

@@ -140,7 +140,7 @@ class Memory:
         return cast(Status, self._message.notes.status or "current")
 
     @property
-    def rivals(self) -> list["Memory"]:
+    def rivals(self) -> list[Memory]:
         return list(map(Memory, self._message.notes.rivals))
 
     @property

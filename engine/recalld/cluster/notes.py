@@ -3,7 +3,6 @@ lifecycle are its own, and a memory that is recalled only at a replica must not 
 
 from collections import deque
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from recalld.v1.recalld_pb2 import FollowResponse, Showing, Use
 from recalld_kernels.layout import Integers, Records
 
 _QUEUE = 20_000
-
-Item = TypeVar("Item")
 
 
 class _Uses(UsageLog):
@@ -79,5 +76,5 @@ def keep(team: Team, notes: FollowResponse, *, with_queries: bool) -> None:
         team.traces.adopt(notes.traces)
 
 
-def _drained(queue: deque[Item]) -> list[Item]:
+def _drained[Item](queue: deque[Item]) -> list[Item]:
     return [queue.popleft() for _ in range(len(queue))]

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic, sleep
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -24,8 +24,6 @@ from recalld.model.parsing import id_for
 from recalld.model.trips import OWNER_ONLY, REPLICA_READS, UNREPEATABLE, Trip
 from recalld.service import Service, peeked
 from recalld.v1 import recalld_pb2 as pb
-
-Result = TypeVar("Result")
 
 _SENT_ONCE = UNREPEATABLE | {"Load"}  # A load's messages are gone once they have been read.
 _PATIENCE = 7.0  # Seconds past a lease, for a team to have an owner again.
@@ -82,7 +80,7 @@ class Router(Service):
         self.node.lease.check()
         self.node.keys.grant_of(caller)
 
-    def _patiently(self, call: _Call, team: str, attempt: Callable[[], Result]) -> Result:
+    def _patiently[Result](self, call: _Call, team: str, attempt: Callable[[], Result]) -> Result:
         give_up = 0.0
         while True:
             try:

@@ -47,7 +47,7 @@ def _content(reply: httpx.Response) -> str:
         content = reply.json()["choices"][0]["message"]["content"]
         if isinstance(content, list):
             content = "".join(part.get("text", "") for part in content)
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+    except AttributeError, LookupError, RecursionError, TypeError, ValueError:
         return ""
     return content if isinstance(content, str) else ""
 

@@ -28,7 +28,7 @@ def objects_with(field: str, reply: str) -> Iterator[dict[str, Any]]:
             continue
         try:
             found, after = _DECODER.raw_decode(text, start.start())
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             continue
         if field in found:
             end = after

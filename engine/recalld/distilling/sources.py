@@ -1,16 +1,13 @@
 """Choosing among the memories that a new one is made from, and citing them."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from recalld.model import limits
 from recalld.model.clock import micros
 from recalld.v1.recalld_pb2 import Memory
 
-Item = TypeVar("Item")
 
-
-def spread(items: Sequence[Item], count: int) -> list[Item]:
+def spread[Item](items: Sequence[Item], count: int) -> list[Item]:
     """At most `count`, evenly spaced from the first to the last."""
     if len(items) <= count:
         return list(items)

@@ -35,7 +35,7 @@ class Embedder(Protocol):
     def embed_queries(self, texts: Sequence[str], deadline: Deadline) -> list[Vectors]:
         """The same, for a caller who would rather do without than wait out an outage."""
 
-    def sibling(self, model: str, url: str | None) -> "Embedder":
+    def sibling(self, model: str, url: str | None) -> Embedder:
         """The embedder of a team that has chosen its own. It may be this one."""
 
 

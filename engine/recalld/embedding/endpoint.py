@@ -58,7 +58,7 @@ def _read_vectors(reply: httpx.Response, count: int) -> Vectors:
     try:
         items = sorted(reply.json()["data"], key=lambda item: item["index"])
         rows = [item["embedding"] for item in items]
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise ValueError("it is not a JSON list of embeddings") from None
     if len(rows) != count:
         raise ValueError(f"it has {len(rows)} vectors for {count} inputs")
@@ -66,7 +66,7 @@ def _read_vectors(reply: httpx.Response, count: int) -> Vectors:
         raise ValueError("its indexes do not match the inputs")
     try:
         vectors = np.array(rows, np.float32)
-    except (OverflowError, TypeError, ValueError):
+    except OverflowError, TypeError, ValueError:
         raise ValueError("its vectors are not lists of numbers of one dimension") from None
     if vectors.ndim != 2:
         raise ValueError("its vectors are not flat lists")

@@ -39,7 +39,7 @@ def _find_cached(model: str, revision: str) -> ModelFolder | None:
         path = hub.snapshot_download(
             model, revision=revision, allow_patterns=files, local_files_only=True
         )
-    except (errors.CachedRepoTreeNotFoundError, errors.LocalEntryNotFoundError):
+    except errors.CachedRepoTreeNotFoundError, errors.LocalEntryNotFoundError:
         return None
     return ModelFolder(Path(path), files)
 

@@ -31,7 +31,7 @@ class Times:
         self._order = options.dates
         try:
             self.zone: tzinfo = UTC if options.zone is None else ZoneInfo(options.zone)
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise InvalidArgumentError(
                 f'--zone takes a name such as UTC or Europe/Berlin, not "{options.zone}".'
             ) from None
@@ -52,7 +52,7 @@ class Times:
             return self._spelled(text)
         except InvalidArgumentError:
             raise
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise InvalidArgumentError(
                 f'"{text:.80}" is not a whole date, such as 2030-01-31 or 2030-01-31T09:00Z.'
             ) from None

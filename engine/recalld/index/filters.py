@@ -92,7 +92,7 @@ def _clause(name: str, value: Any) -> Program:
     return _field(name).matching(value)
 
 
-def _field(name: str) -> "_Field":
+def _field(name: str) -> _Field:
     root, _, path = name.partition(".")
     if root == "metadata" and path:
         return _Field(name, terms.path_prefix(path))

@@ -30,7 +30,7 @@ class Segment:
     @classmethod
     def of(
         cls, columns: Columns, shard: tuple[int, int] | None = None, path: Path | None = None
-    ) -> "Segment":
+    ) -> Segment:
         live_rows = int(np.bitwise_count(columns.live).sum())
         addresses = np.array([locate(column) for column in columns])
         is_archive = bool(len(columns.rows)) and columns.rows["tier"][0] == TIERS.index(ARCHIVE)
@@ -58,7 +58,7 @@ class Segment:
         bits = np.unpackbits(self.columns.live.view(np.uint8), count=self.size, bitorder="little")
         return bits.view(np.bool_)
 
-    def without(self, serials: Integers) -> "Segment":
+    def without(self, serials: Integers) -> Segment:
         """A copy in which these versions are retired. Readers of this one see no change."""
         live = self.columns.live.copy()
         cleared = retire(self.columns.rows, self.columns.by_serial, serials, live)

@@ -191,7 +191,7 @@ def postings_of(memories: Sequence[Memory]) -> dict[bytes, list[int]]:
             postings[FURTHER_PART] += rows[1:]
     for (values, recorded, *lists), mix_rows in by_mix.items():
         terms = [PREFIXES["recorded_at"] + time_key(recorded)]
-        terms += map(_scalar_term, _SHARED_FIELDS, values)
+        terms += map(_scalar_term, _SHARED_FIELDS, values, strict=True)
         for field, names in zip(LIST_FIELDS, lists, strict=True):
             terms += _list_terms(PREFIXES[field], names)
         for term in terms:

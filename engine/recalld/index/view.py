@@ -57,17 +57,17 @@ class View:
         if len(live := [s for s in self.segments if not s.is_archive]) < len(self.segments):
             self._live = self.following(state, live)
 
-    def for_reading(self, program: Program) -> "View":
+    def for_reading(self, program: Program) -> View:
         """Without the archive, unless the program names it."""
         return self if self._live is None or programs.ARCHIVED in program else self._live
 
-    def parts(self) -> "list[View]":
+    def parts(self) -> list[View]:
         """The live index and then any archive. Their rows never share a segment."""
         if self._live is None:
             return [self]
         return [self._live, self.following(self.state, [s for s in self.segments if s.is_archive])]
 
-    def following(self, state: TeamState, segments: Iterable[Segment]) -> "View":
+    def following(self, state: TeamState, segments: Iterable[Segment]) -> View:
         return View(self.ledger, state, segments, self.analyzer)
 
     @property

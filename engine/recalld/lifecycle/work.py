@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,8 +21,6 @@ from recalld.node.team import Team
 from recalld.storage.tables import head_key
 from recalld.v1.recalld_pb2 import Compaction, Lifecycle, Memory, Step
 from recalld_kernels.layout import Reals
-
-Result = TypeVar("Result")
 
 _LISTED = 1000
 
@@ -56,7 +53,7 @@ class Pass:
         finally:
             self.team.upkeep_lock.release()
 
-    def await_(self, slow: Callable[[], Result]) -> Result:
+    def await_[Result](self, slow: Callable[[], Result]) -> Result:
         """For a call to an LLM, which may hang for minutes and must not hold up a stop."""
         outcome: Future[Result] = Future()
 

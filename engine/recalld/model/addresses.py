@@ -16,7 +16,7 @@ def resolve(address: str) -> list[Ip]:
         return []
     try:
         found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return []
     return sorted((ip_address(each[4][0]) for each in found), key=lambda ip: ip.version)
 

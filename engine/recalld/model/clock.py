@@ -96,7 +96,7 @@ class Deadline:
     at: float = float("inf")
 
     @classmethod
-    def after(cls, seconds: float | None) -> "Deadline":
+    def after(cls, seconds: float | None) -> Deadline:
         """gRPC gives a vast number for none, and takes none back."""
         return cls(time.monotonic() + seconds) if seconds is not None and seconds < 1e9 else cls()
 

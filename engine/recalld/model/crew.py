@@ -4,17 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _ALLOWED = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CORES = min(_ALLOWED or 1, 8)  # More would mostly wait for the GIL.
 _threads = ThreadPoolExecutor(max(CORES - 1, 1), "recalld-crew")
 
 
-def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def share_out[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The caller works too, and never waits for a helper that is busy elsewhere."""
     waiting = list(enumerate(items))[::-1]
     results: dict[int, Result] = {}
@@ -39,7 +35,7 @@ def share_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Res
     return [results[position] for position in range(len(items))]
 
 
-def _next(waiting: list[Item]) -> Item | None:
+def _next[Item](waiting: list[Item]) -> Item | None:
     try:
         return waiting.pop()
     except IndexError:

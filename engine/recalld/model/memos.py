@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 _clearers: list[Callable[[], None]] = []
 
 
-def memo(size: int) -> Callable[[Function], Function]:
+def memo[Function: Callable[..., Any]](size: int) -> Callable[[Function], Function]:
     def remembering(function: Function) -> Function:
         cached = lru_cache(maxsize=size)(function)
         _clearers.append(cached.cache_clear)

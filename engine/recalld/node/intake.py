@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from recalld.claims import switches, writing
 from recalld.claims.draft import Draft
@@ -16,8 +16,6 @@ from recalld.node.spool import Spool
 from recalld.node.team import Team
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
-
-Row = TypeVar("Row")
 
 STEP = 128  # Memories in one change of a load. Writing a larger one would hold the GIL too long.
 
@@ -74,7 +72,7 @@ def take_in(
     return Intake(rows, embedder, may_clash, differing)
 
 
-def in_steps(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def in_steps[Row](rows: Iterable[Row]) -> Iterator[list[Row]]:
     rest = iter(rows)
     return iter(lambda: list(islice(rest, STEP)), [])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
-from typing import ParamSpec, TypeVar
 
 import numpy as np
 
@@ -18,8 +17,6 @@ from recalld.node.team import Team
 from recalld.v1.recalld_pb2 import Memory, Scope
 from recalld.v1.storage_pb2 import OtherSpace, TeamState
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 Embed = Callable[[Sequence[str]], list[Vectors]]
 
 _SAMPLE = 64
@@ -35,7 +32,9 @@ def check_dimension(state: TeamState, dimension: int) -> None:
         )
 
 
-def across_a_switch(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def across_a_switch[**Arguments, Result](
+    call: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """For a call that embeds and then acts. It must leave its request as it came."""
 
     @wraps(call)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from recalld.cache.l1 import L1
 from recalld.cache.l2 import EmbeddingStore
@@ -31,7 +31,6 @@ from recalld.storage.ledger import Ledger, MissingVersionError, stored_team
 from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 
-Answer = TypeVar("Answer")
 Rule = Callable[[Draft], Result | None]
 
 
@@ -47,7 +46,7 @@ class Home(NamedTuple):
     clock: Clock
     l1: L1
     l2: EmbeddingStore
-    on_load: Callable[["Team"], None]
+    on_load: Callable[[Team], None]
 
 
 class Team:
@@ -105,7 +104,7 @@ class Team:
     def exists(self) -> bool:
         return self.index.view.state.sequence > 0
 
-    def read(self, reader: Callable[[View], Answer]) -> Answer:
+    def read[Answer](self, reader: Callable[[View], Answer]) -> Answer:
         try:
             return reader(self.index.view)
         except MissingVersionError:

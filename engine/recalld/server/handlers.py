@@ -34,7 +34,7 @@ class Handlers:
         self.idle_streams = Idlers(STREAMS, _IDLE_STREAM)
         self._stopping = False
 
-    def by_name(self) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
+    def by_name(self) -> dict[str, grpc.RpcMethodHandler[Any, Any]]:
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
             name: grpc.unary_unary_rpc_method_handler(self._handler(self._unary, name))
             for name, method in wire.METHODS.items()

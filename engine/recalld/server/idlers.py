@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from time import monotonic
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import grpc
-
-Message = TypeVar("Message")
 
 
 class Idler(Protocol):
@@ -26,12 +24,12 @@ class Idlers:
                 self._end(oldest)
         self.since[call] = monotonic()
 
-    def receive(self, messages: Iterator[Message], call: Idler) -> Iterator[Message]:
+    def receive[Message](self, messages: Iterator[Message], call: Idler) -> Iterator[Message]:
         while True:
             self.add(call)
             try:
                 message = next(messages)
-            except (StopIteration, grpc.RpcError):  # The client has finished, or gone.
+            except StopIteration, grpc.RpcError:  # The client has finished, or gone.
                 return
             finally:
                 self.since.pop(call, None)

@@ -28,5 +28,5 @@ def binding(service: Service, listen: str, *, has_tls: bool) -> Iterator[tuple[a
             log.warning(addresses.READABLE, listen)
     try:
         yield found[0], int(listen.rpartition(":")[2])
-    except (RuntimeError, OSError):
+    except RuntimeError, OSError:
         raise failure from None

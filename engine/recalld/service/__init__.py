@@ -43,7 +43,7 @@ class Service:
     @staticmethod
     def of_store(
         path: Path, embedder: Embedder, clock: Clock, budgets: Budgets | None = None
-    ) -> "Service":
+    ) -> Service:
         return Service(Node(path, embedder, clock, budgets or Budgets()))
 
     def call(self, caller: Caller, name: str, request: Any, deadline: Deadline) -> Message:

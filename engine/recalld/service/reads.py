@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import TypeVar
 
 from recalld.claims import history as records
 from recalld.claims import provenance
@@ -18,8 +17,6 @@ from recalld.v1 import recalld_pb2 as pb
 
 _READ_AHEAD = 64  # Memories read at once for a page, which may end early.
 _PAGE = 1000
-
-Item = TypeVar("Item", pb.Memory, pb.Ground, pb.Trace)
 
 
 def get(node: Node, request: pb.GetRequest, deadline: Deadline) -> pb.GetResponse:
@@ -138,7 +135,9 @@ def _memories(
         yield from memories
 
 
-def page_of(items: Iterable[Item], size: int) -> tuple[list[Item], bool]:
+def page_of[Item: (pb.Memory, pb.Ground, pb.Trace)](
+    items: Iterable[Item], size: int
+) -> tuple[list[Item], bool]:
     """The first ones, and whether there are more."""
     page: list[Item] = []
     room = limits.PAGE_BYTES

@@ -61,7 +61,7 @@ class ErasureLedger:
         with self._path.open("rb") as file:
             return os.pread(file.fileno(), size, offset)
 
-    def _append(self, deletion: "Deletion") -> None:
+    def _append(self, deletion: Deletion) -> None:
         line = deletion.line()
         try:
             with self._lock:
@@ -107,7 +107,7 @@ def parse(raw: bytes, name: str) -> list[Deletion]:
         try:
             if line.strip():
                 deletions.append(_deletion(**json.loads(line)))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise CorruptionError(
                 f'line {number} of "{name}" is not an entry of an erasure ledger, as '
                 "`recalld erasures` writes it."

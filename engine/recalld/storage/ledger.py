@@ -83,7 +83,9 @@ class Ledger:
         return self._records.scan(after)
 
     def versions(self, serials: Sequence[int]) -> list[Version]:
-        return list(map(Version, serials, self.memories(serials), self.vectors(serials)))
+        return list(
+            map(Version, serials, self.memories(serials), self.vectors(serials), strict=True)
+        )
 
     def entries(self, keys: Iterable[bytes]) -> list[bytes | None]:
         prefix = self._prefix

@@ -57,7 +57,7 @@ class PrivateFolder:
                 if _try_lock(file.fileno(), exclusive=False):
                     return None
                 return Holder(*json.loads(file.read() or "[null, []]"))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
 
     def answers(self) -> bool:

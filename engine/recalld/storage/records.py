@@ -1,7 +1,7 @@
 """A team's records: each in its tier's column family, and checkpoints as deltas.
 
 A value is a serialized Memory, or else a zero byte, the serial of the session's checkpoint before
-it, and the Memory compressed with that one as zstd's dictionary. Two tables keep the chains:
+it, and the Memory compressed with that one as zstd's prefix. Two tables keep the chains:
 
     default   "t" uid "c" (user, session)   the serial of its last checkpoint, and that one's depth
     default   "t" uid "x" serial            its chain, and the serial of any that is built on it
@@ -10,8 +10,7 @@ it, and the Memory compressed with that one as zstd's dictionary. Two tables kee
 import heapq
 import struct
 from collections.abc import Iterator, Sequence
-
-import zstandard
+from compression import zstd
 
 from recalld.model.change import Version, fingerprint
 from recalld.model.errors import CorruptionError
@@ -82,8 +81,7 @@ class Records:
         while True:
             (base,) = self.read(list(_DELTA.unpack_from(value)))
             if base:
-                decompressor = zstandard.ZstdDecompressor(_as_dictionary(base))
-                return decompressor.decompress(value[_DELTA.size :])
+                return zstd.decompress(value[_DELTA.size :], zstd_dict=_as_prefix(base))
             # The change that deleted its base has deleted it too, or stored it whole.
             (anew,) = self._stored([serial])
             if anew == value:
@@ -111,8 +109,8 @@ class Records:
             chain, record = fingerprint(memory.user, memory.session), memory.SerializeToString()
             base, depth, before = lasts.get(chain) or self._last_of(chain, gone)
             if before and depth < _DEEPEST and len(record) >= _SMALLEST:
-                compressor = zstandard.ZstdCompressor(dict_data=_as_dictionary(before))
-                value, depth = _DELTA.pack(base) + compressor.compress(record), depth + 1
+                delta = zstd.compress(record, zstd_dict=_as_prefix(before))
+                value, depth = _DELTA.pack(base) + delta, depth + 1
             else:
                 value, depth = record, 0
             if before:
@@ -137,5 +135,5 @@ class Records:
         return self._prefix + b"c" + chain
 
 
-def _as_dictionary(record: bytes) -> zstandard.ZstdCompressionDict:
-    return zstandard.ZstdCompressionDict(record, zstandard.DICT_TYPE_RAWCONTENT)
+def _as_prefix(record: bytes) -> tuple[zstd.ZstdDict, int]:
+    return zstd.ZstdDict(record, is_raw=True).as_prefix

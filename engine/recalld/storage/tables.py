@@ -76,7 +76,7 @@ class Head(NamedTuple):
         return _HEAD.pack(*self[:4], len(self.slot)) + self.slot + self.gist
 
     @classmethod
-    def decode(cls, value: bytes) -> "Head":
+    def decode(cls, value: bytes) -> Head:
         *numbers, slot_length = _HEAD.unpack_from(value)
         keys = value[_HEAD.size :]
         return cls._make((*numbers, keys[:slot_length], keys[slot_length:]))
@@ -95,6 +95,6 @@ class Entry(NamedTuple):
         return _ENTRY.pack(*self[1:4], STATUSES.index(self.status))
 
     @classmethod
-    def decode(cls, key: bytes, value: bytes) -> "Entry":
+    def decode(cls, key: bytes, value: bytes) -> Entry:
         written, observed, version, status = _ENTRY.unpack(value)
         return cls(int.from_bytes(key[-8:]), written, observed, version, STATUSES[status])

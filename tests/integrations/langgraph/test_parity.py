@@ -41,7 +41,7 @@ def what_is_no_number_fails_a_comparison(monkeypatch):
     def lenient(*arguments):
         try:
             return apply(*arguments)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return False
 
     monkeypatch.setattr(memory, "_apply_operator", lenient)

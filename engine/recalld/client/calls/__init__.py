@@ -5,16 +5,15 @@
 
 import os
 from collections.abc import Callable, Generator, Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from recalld.client.records import Memory
 from recalld.v1.recalld_pb2 import HistoryRequest, ListRequest
 
-Result = TypeVar("Result")
 Filter = Mapping[str, Any]
 
 
-class Call(NamedTuple, Generic[Result]):
+class Call[Result](NamedTuple):
     method: str
     request: Any
     read: Callable[[Any], Result]
@@ -32,7 +31,7 @@ class Pages(NamedTuple):
 
 
 # Several calls, each of which is sent back its result.
-Script = Generator[Call[Any], Any, Result]
+type Script[Result] = Generator[Call[Any], Any, Result]
 
 
 def request_id() -> str:

@@ -1,7 +1,7 @@
 """Context packs."""
 
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -12,8 +12,6 @@ from recalld.client.packs import BootPack, ContextPack, checked_counter
 from recalld.packs.packing import pack
 from recalld.packs.tokens import CountTokens
 from recalld.v1 import recalld_pb2 as pb
-
-Pack = TypeVar("Pack", bound=ContextPack)
 
 
 def context(
@@ -63,7 +61,7 @@ def boot(
     return _packed(BootPack, boot=True, **locals())
 
 
-def _packed(
+def _packed[Pack: ContextPack](
     kind: type[Pack],
     query: str | None,
     vector: ArrayLike | None,

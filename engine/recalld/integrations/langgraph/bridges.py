@@ -4,12 +4,10 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from recalld.client.blocking import Team
 from recalld.client.records import Memory
-
-Result = TypeVar("Result")
 
 
 class Immediate:
@@ -29,7 +27,7 @@ class Immediate:
             yield memory
 
 
-def run_immediately(work: Coroutine[Any, Any, Result]) -> Result:
+def run_immediately[Result](work: Coroutine[Any, Any, Result]) -> Result:
     """For work that never suspends. It needs no event loop, and may be called inside one."""
     try:
         work.send(None)
@@ -38,7 +36,7 @@ def run_immediately(work: Coroutine[Any, Any, Result]) -> Result:
     raise AssertionError("a call of a blocking team was suspended.")
 
 
-def run_in_background(work: Coroutine[Any, Any, Result]) -> Result:
+def run_in_background[Result](work: Coroutine[Any, Any, Result]) -> Result:
     """Not on the caller's loop, which this call may be blocking."""
     return asyncio.run_coroutine_threadsafe(work, _background_loop()).result()
 
