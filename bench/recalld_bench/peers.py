@@ -8,8 +8,8 @@ from recalld_bench.errors import MissingRequirementError
 from recalld_bench.measure import Entrant, heap_frozen, measure
 from recalld_bench.results import ContenderResult, PeersResult
 from recalld_bench.roster import Entry
-from recalld_bench.sweep import choose_setting
 from recalld_bench.throughput import Rate, recall_rates, write_rates
+from recalld_bench.tuning import choose_setting
 from recalld_bench.workload import RECALL_TRAFFIC, Kind, Traffic, Workload
 
 # For each contender. Writes get longer, so that their background work falls among them.

@@ -40,20 +40,20 @@ def quality_as_json(results: list[QualityResult]) -> str:
 def print_peers(console: Console, result: PeersResult, targets: list[Target]) -> None:
     for kind in Kind:
         title = f"{kind.capitalize()} top {K} of {result.rows:,} rows"
-        table = _table(title, "p50 ms", "p99 ms", "recall")
+        table = figures_table(title, "p50 ms", "p99 ms", "recall")
         table.add_column("setting", overflow="fold")
         for name, search in result.searches(kind).items():
             table.add_row(name, *_measurement_cells(search), search.setting)
         console.print(table)
 
     for traffic in filter(result.rates, Traffic):
-        table = _table(traffic.description.capitalize(), "a second", "recall")
+        table = figures_table(traffic.description.capitalize(), "a second", "recall")
         table.add_column("setting", overflow="fold")
         for name, rate in result.rates(traffic).items():
             table.add_row(name, f"{rate.per_second:,.0f}", _recall_cell(rate.recall), rate.setting)
         console.print(table)
 
-    loads = _table("Load and index", "seconds")
+    loads = figures_table("Load and index", "seconds")
     for name, seconds in result.load_seconds().items():
         loads.add_row(name, f"{seconds:.2f}")
     console.print(loads)
@@ -73,13 +73,13 @@ def print_peers(console: Console, result: PeersResult, targets: list[Target]) ->
 
 
 def print_scale(console: Console, result: ScaleResult, targets: list[Target]) -> None:
-    sizes = _table(f"Top {K}, embedded", "rows", "p50 ms", "p99 ms", "recall")
+    sizes = figures_table(f"Top {K}, embedded", "rows", "p50 ms", "p99 ms", "recall")
     for kind in Kind:
         sizes.add_row(kind, f"{result.small_rows:,}", *_measurement_cells(result.small[kind]))
         sizes.add_row("", f"{result.rows:,}", *_measurement_cells(result.large[kind]))
     console.print(sizes)
 
-    load = _table(f"Decayed top {K}, gRPC", "p50 ms", "p99 ms")
+    load = figures_table(f"Decayed top {K}, gRPC", "p50 ms", "p99 ms")
     load.add_row("idle before the load", *_latency_cells(result.idle_before_load))
     load.add_row("during the load", *_latency_cells(result.during_load))
     load.add_row("idle after the load", *_latency_cells(result.idle_after_load))
@@ -94,7 +94,9 @@ def print_scale(console: Console, result: ScaleResult, targets: list[Target]) ->
 
 
 def print_hybrid(console: Console, result: HybridResult, targets: list[Target]) -> None:
-    table = _table(f"Top {K} of {result.rows:,} rows for a text, embedded", "p50 ms", "p99 ms")
+    table = figures_table(
+        f"Top {K} of {result.rows:,} rows for a text, embedded", "p50 ms", "p99 ms"
+    )
     table.add_row("hybrid, without embedding", *_latency_cells(result.hybrid))
     table.add_row("keyword", *_latency_cells(result.keyword))
     table.add_row("embedding the query", *_latency_cells(result.embedding))
@@ -114,7 +116,7 @@ def print_quality(console: Console, result: QualityResult) -> None:
     if result.ignored_fields:
         console.print(Text(f"Unknown fields ignored: {', '.join(result.ignored_fields)}", "yellow"))
     title = f"Evidence found @{result.k}, by {result.unit}, in percent"
-    table = _table(title, "questions", "mode", "recall", "any", "all")
+    table = figures_table(title, "questions", "mode", "recall", "any", "all")
     for name, scoring in [("overall", result.overall), *result.categories.items()]:
         heading = [Text(name), Text(f"{scoring.questions:,}")]
         for mode, scores in scoring.modes.items():
@@ -129,19 +131,23 @@ def print_aging(console: Console, result: AgingResult, targets: list[Target]) ->
             f"Day {day}: {milestone.later_asked:,} memories are later asked for, "
             f"{milestone.vital_later_asked:,} of them vital"
         )
-        table = _table(title, "live", "recall %", "kept %", "vital kept %", "p95 ms")
+        table = figures_table(title, "live", "recall %", "kept %", "vital kept %", "p95 ms")
         for name, own in milestone.policies.items():
             shares = map(_percent_cell, (own.recall, own.kept, own.vital_kept))
             table.add_row(name, f"{own.live:,}", *shares, f"{own.p95_ms:.3f}")
         table.add_row("knowing the demand", "", "", _percent_cell(milestone.kept_knowing_demand))
         console.print(table)
 
-    table = _table("Queries that find their topic, in percent", "anchored", "other old", "new")
+    table = figures_table(
+        "Queries that find their topic, in percent", "anchored", "other old", "new"
+    )
     for name, routing in result.consolidation.items():
         table.add_row(name, *map(_percent_cell, astuple(routing)))
     console.print(table)
 
-    table = _table("Checkpoints, without vectors", "bytes", "% under plain", "% under zstd alone")
+    table = figures_table(
+        "Checkpoints, without vectors", "bytes", "% under plain", "% under zstd alone"
+    )
     for name, sizes in result.checkpoints.items():
         saved = map(sizes.saved_against, (sizes.plain, sizes.zstd_alone))
         table.add_row(name, f"{sizes.stored:,}", *map(_percent_cell, saved))
@@ -159,7 +165,7 @@ def print_targets(
     targets: list[Target],
     title: str = f"Targets, at recall {RECALL_TARGET} or more",
 ) -> None:
-    table = _table(title, "target", "measured", "verdict")
+    table = figures_table(title, "target", "measured", "verdict")
     for target in targets:
         table.add_row(
             target.name,
@@ -170,7 +176,7 @@ def print_targets(
     console.print(table)
 
 
-def _table(title: str, *figures: str) -> Table:
+def figures_table(title: str, *figures: str) -> Table:
     columns = [Column(header, justify="right", no_wrap=True) for header in figures]
     return Table("", *columns, title=title, title_justify="left", box=box.SIMPLE_HEAD)
 

@@ -1,4 +1,4 @@
-"""recalld through its public API, at its default recall target. The sweep has nothing to tune."""
+"""recalld through its public API, at its default recall target. It has nothing to tune."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -3,7 +3,7 @@ import pytest
 from recalld_bench.contender import Answer, Setting
 from recalld_bench.contenders.faiss_indexes import open_hnsw
 from recalld_bench.measure import recall
-from recalld_bench.sweep import choose_setting
+from recalld_bench.tuning import choose_setting
 from recalld_bench.workload import RECALL_TARGET, Kind
 
 

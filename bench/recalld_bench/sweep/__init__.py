@@ -1,0 +1,1 @@
+"""Every call, through every door, at several sizes."""
