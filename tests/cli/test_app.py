@@ -5,10 +5,26 @@ from importlib.metadata import version
 
 import pytest
 
+from recalld.cli.commands import COMMANDS, load
 
-def process(*arguments, python_options=(), **streams):
-    command = [sys.executable, *python_options, "-m", "recalld", *arguments]
+HEAVY = {
+    *("faiss", "filelock", "httpx", "numba", "numpy", "onnxruntime", "psycopg", "pyarrow"),
+    *("recalld_bench", "regex", "rocksdict", "starlette", "uvicorn"),
+}
+
+
+def process(*arguments, **streams):
+    command = [sys.executable, "-m", "recalld", *arguments]
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, **streams)
+
+
+def imported_by(*arguments):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+        "from recalld.cli.app import main; main()"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    return set(printed.splitlines()[-1].split())
 
 
 def test_the_version_is_the_installed_one(run):
@@ -25,12 +41,28 @@ def test_the_benchmarks_are_mounted(run):
     assert "peers" in run("bench", "--help").out
 
 
-def test_help_and_a_recall_from_a_server_import_no_engine_or_benchmark(in_team):
-    for arguments in (["--help"], ["recall", "--vector", "[1]", *in_team]):
-        done = process(*arguments, python_options=["-X", "importtime"], check=True)
-        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert "typer" in imported
-        assert not imported & {"numba", "faiss", "onnxruntime", "psycopg", "recalld_bench.peers"}
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_line_in_the_help_is_the_start_of_its_own_help(name):
+    assert COMMANDS[name].summary == load(name).get_short_help_str(limit=66)
+
+
+def test_a_mistyped_command_is_met_with_the_nearest(run):
+    assert "Did you mean 'recall'" in run("recal", "--help").err
+
+
+def test_help_imports_neither_the_sdk_nor_any_command():
+    imported = imported_by("--help")
+    assert not imported & {*HEAVY, "google.protobuf", "grpc", "pydantic", "rich"}
+    ours = {name.removeprefix("recalld.") for name in imported if name.startswith("recalld.")}
+    assert ours == {"cli", "cli.app", "cli.commands", "model", "model.errors"}
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_recall_from_a_server_imports_nothing_heavy(team, in_team, form):
+    team.remember("deploys are on Friday", vector=[1])
+    imported = imported_by("recall", "deploys", "--mode", "keyword", *form, *in_team)
+    assert "recalld.cli.recalls" in imported
+    assert not imported & {*HEAVY, "recalld.cli.serve"}
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+import recalld
 from recalld import ConflictError, Decay, Diversity, Verify
 from tests.data import DAY, DIMENSION, QUERY, START, at_cosines, ids, numbered, scattered, table
 
@@ -146,3 +147,9 @@ def test_a_dropped_team_is_gone_and_its_name_starts_afresh(any_db, any_team):
     assert name not in any_db.teams()
     fresh = any_team.remember(vector=[1, 2], id="m1", key="plan")
     assert (fresh.version, fresh.sequence, list(any_team.list())) == (1, 1, [fresh])
+
+
+def test_the_package_lists_and_gives_each_public_name_and_no_other():
+    assert set(recalld.__all__) <= set(dir(recalld))
+    assert all(hasattr(recalld, name) for name in recalld.__all__)
+    assert not hasattr(recalld, "GrpcTransport")

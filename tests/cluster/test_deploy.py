@@ -19,7 +19,7 @@ def settings_of(monkeypatch):
     """What the image's entry point makes of an environment. Nothing is started."""
     entry = re.search(r"^ENTRYPOINT (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
     _, name, *flags = json.loads(entry[1])
-    serve = typer.main.get_command(app).commands[name]
+    serve = typer.main.get_command(app).get_command(None, name)
 
     def parse(environment):
         with monkeypatch.context() as patch:

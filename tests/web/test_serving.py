@@ -122,5 +122,5 @@ def test_a_call_beyond_a_bound_is_shed(site, monkeypatch, bound, size):
 
 
 def test_the_command_does_not_load_the_web_server_until_asked():
-    check = "import sys, recalld.cli.app; print({'uvicorn', 'starlette'} & set(sys.modules))"
+    check = "import sys, recalld.cli.serve; print({'uvicorn', 'starlette'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"

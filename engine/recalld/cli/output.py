@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
-import numpy as np
 import typer
 
 from recalld.cli.values import typed_duration, typed_time
@@ -127,8 +126,8 @@ def _json(value: Any) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, Memory):
         return fields_of(value)
-    if isinstance(value, np.ndarray):
-        return value.tolist()
     if is_dataclass(value):
         return members_of(value)
-    return value.isoformat() if isinstance(value, datetime) else value.total_seconds()
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return value.total_seconds() if isinstance(value, timedelta) else value.tolist()  # A vector.

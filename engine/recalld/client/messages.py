@@ -6,14 +6,13 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any
 
-import numpy as np
 from google.protobuf.message import Message
 
 from recalld.client.records import Verify
 from recalld.model.clock import SECOND, since_epoch
+from recalld.model.deferred import Vectors, np, vectors
 from recalld.model.documents import too_deep
 from recalld.model.errors import InvalidArgumentError
-from recalld.model.vectors import FLOAT, Vectors
 from recalld.v1 import recalld_pb2 as pb
 
 
@@ -49,9 +48,9 @@ def duration(name: str, length: timedelta | None) -> dict[str, int] | None:
 def floats(vector: Any, most_axes: int) -> Vectors:
     try:
         values: Vectors = vector
-        if type(vector) is not np.ndarray or vector.dtype != FLOAT:
+        if type(vector) is not np.ndarray or vector.dtype != vectors.FLOAT:
             with np.errstate(over="ignore"):  # It becomes infinity, which is refused by name.
-                values = np.asarray(vector, FLOAT)
+                values = np.asarray(vector, vectors.FLOAT)
     except (TypeError, ValueError, OverflowError) as error:
         raise InvalidArgumentError(f"the vector must be a sequence of floats: {error}.") from None
     if not (values.size and 1 <= values.ndim <= most_axes):

@@ -8,10 +8,8 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, Literal, cast
 
-import numpy as np
-
 from recalld.client.fields import READERS, plain, read
-from recalld.model.vectors import FLOAT, Vectors
+from recalld.model.deferred import Vectors, np, vectors
 from recalld.v1 import recalld_pb2 as pb
 
 Kind = Literal["fact", "preference", "constraint", "event", "summary"]
@@ -164,7 +162,7 @@ class Memory:
         raw, parts = self._message.vector, self._message.parts
         if not raw:
             return None
-        values = np.frombuffer(raw, FLOAT)
+        values = np.frombuffer(raw, vectors.FLOAT)
         return values if parts == 1 else values.reshape(parts, -1)
 
     def to_dict(self) -> dict[str, Any]:

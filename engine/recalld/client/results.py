@@ -9,7 +9,7 @@ from google.protobuf.json_format import MessageToDict
 
 from recalld.client.fields import READERS, plain, read
 from recalld.client.records import Hit, Memory
-from recalld.model.vectors import Vectors, parse_vector
+from recalld.model.deferred import Vectors, vectors
 from recalld.v1 import recalld_pb2 as pb
 
 Stage = Literal[
@@ -146,7 +146,7 @@ class Trace:
             trace.id,
             plain(trace, "at"),
             request.text,
-            parse_vector(request.vector) if request.vector else None,
+            vectors.parse_vector(request.vector) if request.vector else None,
             {name: options[name] for name in options if name not in ("team", "text", "vector")},
             plain(trace, "hits"),
             plain(trace, "runners_up"),

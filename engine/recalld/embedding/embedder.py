@@ -11,9 +11,9 @@ from typing import Protocol
 from recalld.embedding.folder import ModelFolder
 from recalld.embedding.outage import OutageWatch
 from recalld.model.clock import NO_DEADLINE, Deadline
+from recalld.model.deferred import Vectors
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.variables import REEMBED_API_KEY
-from recalld.model.vectors import Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 
 from recalld.model.clock import Deadline
+from recalld.model.deferred import Vectors
 from recalld.model.errors import DeadlineExceededError, UnavailableError
-from recalld.model.vectors import Vectors
 
 # All in seconds.
 _PATIENCE = 5.0

@@ -10,10 +10,10 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from recalld.model import limits
 from recalld.model.clock import DAY, SECOND, micros, set_micros
+from recalld.model.deferred import vectors
 from recalld.model.documents import parse_object
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memos import memo
-from recalld.model.vectors import FLOAT, dimension_in, parse_vectors
 from recalld.v1.recalld_pb2 import Memory, Relation
 
 # Each kind's default (half-life, floor). Constraints have none: they never decay.
@@ -75,13 +75,13 @@ def set_later(target: Timestamp, start: int, duration: Duration) -> None:
     set_micros(target, min(start + micros(duration), _LAST_SECOND * SECOND))
 
 
-def set_parts(memory: Memory, vectors: bytes, dimension: int) -> None:
+def set_parts(memory: Memory, raw: bytes, dimension: int) -> None:
     """A record keeps the count that it was written with, and another model may need another."""
-    memory.parts = len(vectors) // (dimension * FLOAT.itemsize)
+    memory.parts = len(raw) // (dimension * vectors.FLOAT.itemsize)
 
 
 def dimension_of(memory: Memory) -> int:
-    return len(memory.vector) // FLOAT.itemsize // memory.parts
+    return len(memory.vector) // vectors.FLOAT.itemsize // memory.parts
 
 
 def check_time(name: str, moment: Timestamp) -> int:
@@ -177,5 +177,5 @@ def _check_vectors(memories: Sequence[Memory]) -> None:
             by_shape[len(vector), memory.parts].append(vector)
         elif not memory.text.strip():
             raise InvalidArgumentError("the memory is empty. Give it a text, a vector or both.")
-    for shape, vectors in by_shape.items():
-        parse_vectors(b"".join(vectors), dimension_in(*shape))
+    for shape, alike in by_shape.items():
+        vectors.parse_vectors(b"".join(alike), vectors.dimension_in(*shape))

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import filelock
-
 from recalld.model.errors import ConflictError, CorruptionError
 from recalld.storage.private import PrivateFolder
 
@@ -25,6 +23,8 @@ class DataFolder:
     """Holds the folder for this process. A folder that is refused is left untouched."""
 
     def __init__(self, path: Path, cluster: str = "") -> None:
+        import filelock  # A client needs only the rest of this module.
+
         self.path = path = resolved(path)
         self.database = path / DATABASE
         self.segments = path / "segments"

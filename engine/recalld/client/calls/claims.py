@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from google.protobuf.message import Message
-from numpy.typing import ArrayLike
 
 from recalld.client import messages
 from recalld.client.calls import Call, Pages, request_id
@@ -15,6 +14,7 @@ from recalld.client.fields import read
 from recalld.client.messages import build
 from recalld.client.records import Memory, Source, Written
 from recalld.client.results import Provenance, Ruling, Weights
+from recalld.model.deferred import ArrayLike
 from recalld.v1 import recalld_pb2 as pb
 
 

@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from recalld.client import messages
 from recalld.client.calls import Call, Filter, Pages, request_id
 from recalld.client.fields import read
@@ -25,6 +23,7 @@ from recalld.client.results import (
     Loaded,
     Receipt,
 )
+from recalld.model.deferred import ArrayLike
 from recalld.model.errors import InvalidArgumentError
 from recalld.v1 import recalld_pb2 as pb
 

@@ -3,13 +3,11 @@
 from datetime import datetime
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from recalld.client import messages
 from recalld.client.calls import Call, Filter
 from recalld.client.messages import build
 from recalld.client.packs import BootPack, ContextPack, checked_counter
-from recalld.packs.packing import pack
+from recalld.model.deferred import ArrayLike
 from recalld.packs.tokens import CountTokens
 from recalld.v1 import recalld_pb2 as pb
 
@@ -80,5 +78,7 @@ def _packed[Pack: ContextPack](
     )
     if count_tokens is None:
         return Call("Context", request, kind.of)
+    from recalld.packs.packing import pack  # Few clients need this, or its `regex`.
+
     count = checked_counter(count_tokens)  # It cannot cross the wire, so the packing is done here.
     return Call("GatherContext", request, lambda found: kind.of(pack(found, count)))

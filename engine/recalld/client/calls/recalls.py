@@ -5,14 +5,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from recalld.client import messages
 from recalld.client.calls import Call, Filter
 from recalld.client.fields import read
 from recalld.client.messages import build
 from recalld.client.records import Decay, Diversity, Hits, Mode, Tier
 from recalld.client.results import Trace, Verdict
+from recalld.model.deferred import ArrayLike
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import ANY_LINK
 from recalld.v1 import recalld_pb2 as pb

@@ -5,8 +5,6 @@ from datetime import datetime
 from functools import partial
 from typing import Any, get_args
 
-from numpy.typing import ArrayLike
-
 from recalld.client import messages
 from recalld.client.calls import Call, Pages, request_id
 from recalld.client.calls.memories import list_memories, remember
@@ -14,6 +12,7 @@ from recalld.client.fields import read
 from recalld.client.messages import build
 from recalld.client.records import Event, Tier, Written
 from recalld.client.results import Session
+from recalld.model.deferred import ArrayLike
 from recalld.model.errors import InvalidArgumentError
 from recalld.v1 import recalld_pb2 as pb
 
