@@ -9,8 +9,8 @@ import pytest
 import recalld
 from recalld import AccessDeniedError, InvalidArgumentError, UnauthenticatedError
 from recalld.access import journal
+from recalld.index.index import Index
 from recalld.node.spool import Spool
-from recalld.node.team import Team
 from recalld.server.logs import formatter
 from recalld.v1 import recalld_pb2 as pb
 from tests.data import QUERY
@@ -90,7 +90,7 @@ def test_a_key_whose_reach_is_unclear_is_not_made(shared_db, rights):
 
 
 def test_teams_and_health_show_only_what_the_key_may_see(server, admin, monkeypatch):
-    monkeypatch.setattr(Team, "purge", lambda _: False)
+    monkeypatch.setattr(Index, "shed_retired", lambda _: False)  # No purge can finish.
     for name in ("ours", "theirs"):
         admin.team(name).remember(vector=QUERY, user="ada")
     admin.team("theirs").erase(user="ada")

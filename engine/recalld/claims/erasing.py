@@ -1,4 +1,4 @@
-"""What an erasure deletes. `Team.purge` then removes the bytes. Views here show all writes."""
+"""What an erasure deletes. `node/purging.py` then removes the bytes. Views here show all writes."""
 
 import json
 import math

@@ -17,6 +17,7 @@ from recalld.model.change import fingerprint
 from recalld.model.clock import system_clock
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.node.node import Node
+from recalld.node.purging import purge
 from recalld.node.team import Team
 from recalld.storage.folder import holds_store
 from recalld.v1.storage_pb2 import TeamState
@@ -97,7 +98,7 @@ def _is_missing(backing: Backing, state: TeamState) -> bool:
 def _copy(backing: Backing, snapshots: Snapshots, team: Team) -> None:
     postgres, key = backing.postgres, fingerprint(team.name)
     taken = ConflictError(f'team "{team.name}" was written in the cluster meanwhile.')
-    team.purge()
+    purge(team)
     postgres.rows(CREATE, key=key, name=team.name.encode())
     if not (reserved := postgres.row(_RESERVE, key=key)):
         raise taken

@@ -13,6 +13,7 @@ from recalld.index import merging
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError
 from recalld.model.memory import dimension_of
+from recalld.node import merger
 from recalld.node.intake import STEP, in_steps, rehearse, take_in
 from recalld.node.node import Node
 from recalld.node.spool import Spool
@@ -82,13 +83,11 @@ def _write_all(
                 give_way()
                 try:
                     team.stage(partial(write, memories), _step_id(request_id, step), Deadline())
-                except (
-                    ConflictError
-                ) as error:  # With a drop, a quota, or a write since the rehearsal.
+                except ConflictError as error:  # A drop, a quota, or a write since the rehearsal.
                     raise ConflictError(f"{error} It stopped at row {step * STEP}.") from None
             team.finish()
         node.merger.attend_to(team)
-        while merging.tail_rows(team.index.view) >= _BACKLOG and team.merge():
+        while merging.tail_rows(team.index.view) >= _BACKLOG and merger.step(team):
             pass  # Back-pressure: the loader waits for the index, or builds it.
     return added
 

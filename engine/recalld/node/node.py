@@ -19,7 +19,7 @@ from recalld.model import limits
 from recalld.model.budgets import Budgets
 from recalld.model.clock import Clock, WatchedClock
 from recalld.model.errors import ConflictError, MovedError, RecalldError, UnavailableError
-from recalld.node import reembedding
+from recalld.node import merger, reembedding
 from recalld.node.chore import Chore
 from recalld.node.log import LocalLog
 from recalld.node.residence import Residence
@@ -71,7 +71,7 @@ class Node:
             self.erasures = ErasureLedger(folder.erasures)
             self.snapshots = Snapshots(database, folder)
             stack.callback(self.snapshots.close)
-            self.merger = Worker("merging", Team.merge)
+            self.merger = Worker("merging", merger.step)
             stack.callback(self.merger.stop)
             self.reembedder = Worker("reembedding", partial(reembedding.step, self.space))
             stack.callback(self.reembedder.stop)

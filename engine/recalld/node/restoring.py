@@ -15,6 +15,7 @@ from recalld.model.clock import Deadline, system_clock
 from recalld.model.errors import ConflictError, CorruptionError, InvalidArgumentError
 from recalld.node import doctor
 from recalld.node.node import Node
+from recalld.node.purging import purge
 from recalld.node.team import Team
 from recalld.storage import manifest
 from recalld.storage.erasures import NAMED, Deleted, Deletion, deleted_since, parse
@@ -88,7 +89,7 @@ def _make_ready(folder: Path, ledger: list[Deletion]) -> Counts:
                 erased += team.commit(
                     partial(_erase, team, gone), "", Deadline(), reads_index=True
                 )[0]
-            team.purge()
+            purge(team)
             doctor.examine(team, False, diagnosis)
             if diagnosis.damage:
                 raise CorruptionError(f"the backup is damaged: {diagnosis.damage[0]}")

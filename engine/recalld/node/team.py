@@ -20,7 +20,6 @@ from recalld.index.view import View
 from recalld.model.change import Change, Result
 from recalld.model.clock import Clock, Deadline
 from recalld.model.errors import ConflictError, CorruptionError, MovedError, RecalldError
-from recalld.model.memos import clear_memos
 from recalld.node.log import Log
 from recalld.node.standby import Standby, folder_of
 from recalld.recall.novelty import Novelty
@@ -32,10 +31,6 @@ from recalld.text.words import analyzer_for
 from recalld.v1.storage_pb2 import TeamState
 
 Rule = Callable[[Draft], Result | None]
-
-
-class _OvertakenError(Exception):
-    """A purge ended after a later erasure, or after the team was dropped."""
 
 
 class Home(NamedTuple):
@@ -68,14 +63,14 @@ class Team:
         self._index: Index | None = None  # While it is in RAM.
         self._index_lock = threading.Lock()  # Held to open or to close that.
         self.standby = Standby(home.database, home.segments)
-        self._purge_lock = threading.Lock()
         self._write_lock = threading.RLock()
         self._show_lock = threading.Lock()
         self._staged: deque[tuple[int, Change]] = deque()  # Written, not yet shown; with tickets.
         self._in_doubt = False  # A write was cut short, and only the ledger knows its fate.
         self._loads: list[object] = []
-        self._just_loaded = False
+        self.has_just_loaded = False  # The next merge is then a thorough one.
         self._asked_at = 0
+        self.purge_lock = threading.Lock()  # Held through a purge.
         self.upkeep_lock = threading.Lock()  # Held through a pass of the lifecycle.
         self._open()
 
@@ -93,8 +88,13 @@ class Team:
         return self._state
 
     @property
+    def is_loading(self) -> bool:
+        """A bulk load is under way."""
+        return bool(self._loads)
+
+    @property
     def is_building(self) -> bool:
-        return bool(self._loads) or bool((index := self._index) and index.is_merging)
+        return self.is_loading or bool((index := self._index) and index.is_merging)
 
     @property
     def folder(self) -> Path:
@@ -200,50 +200,13 @@ class Team:
         finally:
             self._loads.remove(token)
             if merging.tail_rows(self.index.view) >= merging.TAIL_ROWS:
-                self._just_loaded = True
+                self.has_just_loaded = True
                 self._database.start_flush()
 
     def has_changed(self) -> bool:
         """Since this was last asked."""
         last, self._asked_at = self._asked_at, self._state.sequence
         return last != self._asked_at
-
-    def merge(self) -> bool:
-        """Do one step of background work. Return whether there was any."""
-        if not (self._index or self._state.unpurged):
-            return False
-        if self._loads:
-            return self.index.merge(merging.LOADING)
-        if self.index.view.state.unpurged and self.log.leads and self.purge():
-            return True
-        thorough, self._just_loaded = self._just_loaded, False
-        return self.index.merge(merging.THOROUGH if thorough else merging.STEADY)
-
-    def purge(self) -> bool:
-        """Remove the bytes of all that has been erased. Return False if the index closed first."""
-        with self._purge_lock:
-            index = self.index
-            if not (erasure := index.view.state.unpurged):
-                return True
-            self.traces.clear()  # Any query may quote what was erased.
-            self.novelty = Novelty()
-            self.cache.clear()
-            self.standby.discard(index.view.state)
-            clear_memos()
-            if not index.shed_retired():
-                return False
-            self.usage.keep_only(index.view)
-            index.view.ledger.purge()
-            self.log.purge()
-
-            def mark_done(draft: Draft) -> None:
-                if draft.state.unpurged != erasure:
-                    raise _OvertakenError
-                draft.state.unpurged = 0
-
-            with suppress(_OvertakenError):
-                self.commit(mark_done, "", Deadline())
-            return True
 
     def follow_language(self) -> None:
         """Index the texts again if the policy names another language. Reads go on meanwhile."""

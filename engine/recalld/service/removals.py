@@ -11,6 +11,7 @@ from recalld.model.change import Result
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError, UnavailableError
 from recalld.node.node import Node
+from recalld.node.purging import purge
 from recalld.service.reads import owner
 from recalld.v1 import recalld_pb2 as pb
 
@@ -70,7 +71,7 @@ def erase(node: Node, request: pb.EraseRequest, deadline: Deadline) -> pb.Receip
 
     erased = erasing.Erased(*team.commit(rule, request.request_id, deadline, reads_index=True))
     try:
-        is_done = team.purge()
+        is_done = purge(team)
     except (OSError, UnavailableError) as error:
         log.warning('an erasure in team "%s" is unfinished: %s', team.name, error)
         is_done = False

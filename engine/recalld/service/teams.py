@@ -11,6 +11,7 @@ from recalld.model.clock import HOUR, JUMP, SECOND, Deadline, set_micros, to_dat
 from recalld.model.errors import InvalidArgumentError, UnavailableError
 from recalld.model.memory import ARCHIVE, TIERS, check_duration
 from recalld.node.node import Node
+from recalld.node.purging import purge
 from recalld.text.words import DEFAULT_LANGUAGE, LANGUAGES
 from recalld.v1 import recalld_pb2 as pb
 
@@ -92,7 +93,7 @@ def switch(node: Node, request: pb.SwitchRequest, deadline: Deadline) -> pb.Team
 def optimize(node: Node, request: pb.TeamRequest, deadline: Deadline) -> pb.TeamStats:
     if team := node.find(request.team):
         try:
-            team.purge()
+            purge(team)
             # One thorough merge takes in the tail; later writes must not keep the call open.
             for _ in team.index.view.parts():
                 team.index.merge(merging.THOROUGH)

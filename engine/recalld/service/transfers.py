@@ -18,6 +18,7 @@ from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import check_time, dimension_of
 from recalld.node.node import Node
+from recalld.node.purging import purge
 from recalld.node.space import check_dimension
 from recalld.node.team import Team
 from recalld.service.teams import check_policy
@@ -115,7 +116,7 @@ def split(node: Node, request: pb.SplitRequest, deadline: Deadline) -> pb.SplitR
         while count:
             count, emptied, last = source.commit(move_some, "", deadline, reads_index=True)
             moved.memories, moved.sessions = moved.memories + count, moved.sessions + emptied
-    source.purge()
+    purge(source)
     node.merger.attend_to(target)
     return moved
 
