@@ -11,6 +11,7 @@ import typer
 from recalld_bench.cluster.command import cluster
 from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load import commands as load_commands
+from recalld_bench.load.commands import AsJson
 from recalld_bench.soak.command import soak
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ app.add_typer(load_commands.app)
 app.command()(soak)
 app.command()(cluster)
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 StoreRange = Annotated[
     str, typer.Option(metavar="A:B", help="Only each file's stores from A up to B, from 0.")
 ]

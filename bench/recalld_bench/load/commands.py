@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from recalld.cli.groups import with_option_groups
 from recalld.model.limits import SHARDS
 from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load.interrupts import endings_raised
@@ -91,14 +92,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tabl
 
 @dataclass(frozen=True)
 class Options:
-    duration: float
-    warm_up: float
-    timeout: float
-    streams: int
-    server: str | None
-    settings: list[str] | None
-    out: Path | None
-    as_json: bool
+    duration: Duration = _DURATION
+    warm_up: WarmUp = _WARM_UP
+    timeout: Timeout = _TIMEOUT
+    streams: Streams = _STREAMS
+    server: Server = None
+    settings: Settings = None
+    out: Out = None
+    as_json: AsJson = False
 
     def study(self, workload: str, rate: float) -> Study:
         from recalld_bench.load.spec import read_spec
@@ -135,22 +136,15 @@ class Options:
 
 
 @app.command()
+@with_option_groups
 def load(
     *,
     workload: Workload = "team",
     rate: Rate = _FIRST_RATE,
     objectives: Annotated[list[str] | None, _SLO] = None,
-    duration: Duration = _DURATION,
-    warm_up: WarmUp = _WARM_UP,
-    timeout: Timeout = _TIMEOUT,
-    streams: Streams = _STREAMS,
-    server: Server = None,
-    settings: Settings = None,
-    out: Out = None,
-    as_json: AsJson = False,
+    options: Options,
 ) -> None:
     """Measure latency and recall at a rate. Exits with 1 if an SLO is missed."""
-    options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         study = options.study(workload, rate)
         slo = _slo(objectives or [], study)
@@ -158,6 +152,7 @@ def load(
 
 
 @app.command()
+@with_option_groups
 def capacity(
     *,
     workload: Workload = "team",
@@ -175,21 +170,13 @@ def capacity(
         typer.Option(min=1, metavar="N", help="Memories in each. Default: the workload's."),
     ] = None,
     node_ram: Annotated[float, _option(parse_bytes, "SIZE", "Of each node.", 1)] = typed("16GB"),
-    duration: Duration = _DURATION,
-    warm_up: WarmUp = _WARM_UP,
-    timeout: Timeout = _TIMEOUT,
-    streams: Streams = _STREAMS,
-    server: Server = None,
-    settings: Settings = None,
-    out: Out = None,
-    as_json: AsJson = False,
+    options: Options,
 ) -> None:
     """Find the highest rate that holds an SLO, and size a fleet. Exits with 1 if none holds."""
     from recalld_bench.load.fleet import Demand
 
     if fleet_rate is None and (fleet_teams or fleet_memories):
         raise typer.BadParameter("a fleet needs its rate too.", param_hint="--fleet-rate")
-    options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         study = options.study(workload, start_rate)
         slo = _slo(objectives, study)
@@ -199,21 +186,14 @@ def capacity(
 
 
 @app.command()
+@with_option_groups
 def ablation(
     *,
     workload: Workload = "ten-agents",
     rate: Rate = _FIRST_RATE,
-    duration: Duration = _DURATION,
-    warm_up: WarmUp = _WARM_UP,
-    timeout: Timeout = _TIMEOUT,
-    streams: Streams = _STREAMS,
-    server: Server = None,
-    settings: Settings = None,
-    out: Out = None,
-    as_json: AsJson = False,
+    options: Options,
 ) -> None:
     """From one shared store, add a store for each team, variable-length codes, then caches."""
-    options = Options(duration, warm_up, timeout, streams, server, settings, out, as_json)
     with _ending_cleanly():
         options.deliver(options.study(workload, rate).ablation())
 
