@@ -153,3 +153,12 @@ def test_the_package_lists_and_gives_each_public_name_and_no_other():
     assert set(recalld.__all__) <= set(dir(recalld))
     assert all(hasattr(recalld, name) for name in recalld.__all__)
     assert not hasattr(recalld, "GrpcTransport")
+
+
+@pytest.mark.parametrize("kind", ["Client", "Team"])
+def test_the_async_sdk_has_the_verbs_of_the_blocking_one(kind):
+    def verbs(sdk):
+        members = vars(getattr(sdk, kind)).items()
+        return {name: getattr(m, "__wrapped__", None) for name, m in members if name[0] != "_"}
+
+    assert verbs(recalld.aio) == verbs(recalld)
