@@ -6,6 +6,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from recalld.model.clock import Deadline
+from recalld.node import loading
 from recalld.node.node import Node
 from recalld.service import (
     access,
@@ -25,7 +26,7 @@ from recalld.service import (
 
 CALLS: dict[str, Callable[[Node, Any, Deadline], Message]] = {
     "Remember": writes.remember,
-    "Load": writes.load,
+    "Load": loading.load,
     "Correct": writes.correct,
     "Once": writes.once,
     "Recall": recalls.recall,

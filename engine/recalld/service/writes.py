@@ -1,6 +1,6 @@
 """Calls that write memories: validate, embed, then commit."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from recalld.claims import history, writing
 from recalld.claims.actions import Action, Outcome
@@ -10,7 +10,6 @@ from recalld.model.change import Result, fingerprint
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import complete, dimension_of
-from recalld.node import loading
 from recalld.node.node import Node
 from recalld.node.space import across_a_switch
 from recalld.node.team import Team
@@ -57,10 +56,6 @@ def correct(node: Node, request: pb.RememberRequest, deadline: Deadline) -> pb.R
         return writing.correct(draft, memory, expected_version(request))
 
     return commit_and_read(node, team, rule, request.request_id, deadline)
-
-
-def load(node: Node, requests: Iterable[pb.LoadRequest], deadline: Deadline) -> pb.LoadResponse:
-    return loading.load(node, requests, deadline)
 
 
 def once(node: Node, request: pb.OnceRequest, deadline: Deadline) -> pb.OnceResponse:

@@ -53,10 +53,8 @@ class Database:
         cache = rocksdict.Cache.new_hyper_clock_cache(_CACHE_BYTES, _BLOCK_BYTES)
         families: tuple[Family, ...] = get_args(Family)
         self._options = options = {str(family): _options(family, cache) for family in families}
-        try:
+        with self._failing():
             self._db = rocksdict.Rdict(str(path), options["default"], column_families=options)
-        except Exception as error:
-            raise self._failure(error) from error
         self._families = {family: self._db.get_column_family(family) for family in families}
         self._handles = {family: self._db.get_column_family_handle(family) for family in families}
 
@@ -110,10 +108,8 @@ class Database:
         """For what a crash may lose. No fsync has to carry it."""
         unlogged = rocksdict.WriteOptions()
         unlogged.disable_wal = True  # type: ignore[method-assign,assignment]
-        try:
+        with self._failing():
             self._db.write(batch.raw, unlogged)
-        except Exception as error:
-            raise self._failure(error) from error
 
     def sync(self) -> int:
         """Make all that has been written durable, and return the last ticket that is.
@@ -183,15 +179,13 @@ class Database:
         """Return once no file holds anything that was deleted from the range."""
         to_the_bottom = rocksdict.CompactOptions()
         to_the_bottom.set_bottommost_level_compaction(rocksdict.BottommostLevelCompaction.force())
-        try:
+        with self._failing():
             earlier = [*self._path.glob("*.sst"), *logs.written_logs(self._path)]
             for family in self._families.values():  # A log stays until all of them are flushed.
                 family.flush(True)
             for family in self._families.values():
                 family.compact_range(low, high, to_the_bottom)
             live = {Path(file["name"]).name for file in self._db.live_files()}
-        except Exception as error:
-            raise self._failure(error) from error
         # The last reader of a replaced file deletes it.
         for _ in range(_UNLINK_POLLS):
             if not any(path.exists() for path in earlier if path.name not in live):
@@ -201,12 +195,10 @@ class Database:
 
     def checkpoint(self, path: Path) -> None:
         """A database of its own, as of now, that shares its tables with this one."""
-        try:
+        with self._failing():
             for family in self._families.values():  # Else the checkpoint would, holding the GIL.
                 family.flush(True)
             rocksdict.Checkpoint(self._db).create_checkpoint(str(path))
-        except Exception as error:
-            raise self._failure(error) from error
 
     def cache_size(self) -> tuple[int, int]:
         """The bytes of the blocks that are kept in RAM, and their budget."""
@@ -240,6 +232,7 @@ class Database:
 
     @contextmanager
     def _failing(self) -> Iterator[None]:
+        """Reads and commits spell this out, since entering it takes a microsecond."""
         try:
             yield
         except RecalldError:
