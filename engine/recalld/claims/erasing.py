@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from recalld.claims import history, rulings, sessions
@@ -181,8 +182,7 @@ def _earlier_versions(view: View, user: str | None) -> Iterator[View]:
         current, last = history.held_at(entries, math.inf), {e.version: e for e in entries}
         serials += [e.serial for e in last.values() if e != current and e.status != ERASED]
     serials.sort()
-    for start in range(0, len(serials), merging.TAIL_ROWS):
-        some = serials[start : start + merging.TAIL_ROWS]
+    for some in batched(serials, merging.TAIL_ROWS, strict=False):
         yield view.following(view.state, read_into_tail(view, view.state, some))
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 from operator import attrgetter, itemgetter
 
 from recalld.claims.draft import Held
@@ -67,8 +67,7 @@ def versions(view: View, current: Memory, after: int, clock: int) -> Iterator[Me
     if not records and current.version > after:
         yield with_status(current, 0, current, clock)
     serials = [serial for version, serial in records.items() if version > after]
-    for start in range(0, len(serials), _READ_AT_ONCE):
-        some = serials[start : start + _READ_AT_ONCE]
+    for some in batched(serials, _READ_AT_ONCE, strict=False):
         for serial, memory in zip(some, view.ledger.memories(some), strict=True):
             yield with_status(memory, serial, current, clock)
 

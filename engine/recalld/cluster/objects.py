@@ -1,6 +1,5 @@
 """The object store: a bucket, or a folder that every node has mounted."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -53,8 +52,8 @@ class Objects:
     def names(self, prefix: str) -> list[str]:
         with _failing():
             if folder := self._folder:  # obstore hides the drafts that a crash leaves.
-                tree = os.walk(folder / prefix, onerror=_unless_missing)
-                return [str(Path(at, n).relative_to(folder)) for at, _, own in tree for n in own]
+                tree = (folder / prefix).walk(on_error=_unless_missing)
+                return [str((at / n).relative_to(folder)) for at, _, own in tree for n in own]
             return [found["path"] for page in self._store.list(prefix) for found in page]
 
     def delete(self, name: str) -> None:

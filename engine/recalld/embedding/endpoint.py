@@ -1,6 +1,7 @@
 """Embed through an OpenAI-compatible HTTP endpoint."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 import httpx
 import numpy as np
@@ -30,8 +31,7 @@ class Endpoint:
         split = [_split(text) for text in texts]
         parts = [part for text_parts in split for part in text_parts]
         batches: list[Vectors] = []
-        for start in range(0, len(parts), _PARTS_PER_REQUEST):
-            batch = parts[start : start + _PARTS_PER_REQUEST]
+        for batch in batched(parts, _PARTS_PER_REQUEST, strict=False):
             body = {"model": self._model, "input": batch, "encoding_format": "float"}
             reply = self._route.post(body, deadline)
             try:

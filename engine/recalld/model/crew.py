@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-_ALLOWED = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-CORES = min(_ALLOWED or 1, 8)  # More would mostly wait for the GIL.
+CORES = min(os.process_cpu_count() or 1, 8)  # More would mostly wait for the GIL.
 _threads = ThreadPoolExecutor(max(CORES - 1, 1), "recalld-crew")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import batched
 from typing import NamedTuple
 
 from recalld.claims import switches, writing
@@ -73,8 +73,7 @@ def take_in(
 
 
 def in_steps[Row](rows: Iterable[Row]) -> Iterator[list[Row]]:
-    rest = iter(rows)
-    return iter(lambda: list(islice(rest, STEP)), [])
+    return map(list, batched(rows, STEP, strict=False))
 
 
 def rehearse(draft: Draft, memories: Iterable[Memory]) -> None:

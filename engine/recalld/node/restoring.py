@@ -1,6 +1,5 @@
 """From a backup to a store that is ready to serve."""
 
-import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -68,7 +67,7 @@ def _copy_checked(backup: Path, draft: Path, checksums: dict[str, str]) -> None:
     for name, checksum in checksums.items():
         if not (backup / name).is_file():
             raise CorruptionError(f'the backup has lost its file "{name}".')
-        if manifest.checksum(Path(shutil.copyfile(backup / name, draft / name))) != checksum:
+        if manifest.checksum((backup / name).copy(draft / name)) != checksum:
             raise CorruptionError(f'the backup\'s file "{name}" is damaged.')
 
 

@@ -1,5 +1,7 @@
 """Calls that recall, or ask about a recall."""
 
+from itertools import batched
+
 from recalld.cache.l1 import NO_SHARE
 from recalld.claims.switches import is_off
 from recalld.index import programs
@@ -85,12 +87,10 @@ def recall_batch(
 ) -> pb.RecallBatchResponse:
     limits.check_range("the number of queries", len(request.requests), 0, limits.BATCH)
     response, size = pb.RecallBatchResponse(), 0
-    for start in range(0, len(request.requests), _SEARCHED_AT_ONCE):
+    for some in batched(request.requests, _SEARCHED_AT_ONCE, strict=False):
         deadline.give_way()
         deadline.check()
-        calls = [
-            _Recall(node, each) for each in request.requests[start : start + _SEARCHED_AT_ONCE]
-        ]
+        calls = [_Recall(node, each) for each in some]
         share_out(lambda call: call.search(deadline), calls)
         for call in calls:
             response.responses.append(one := call.respond())
