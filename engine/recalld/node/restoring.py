@@ -1,6 +1,5 @@
 """From a backup to a store that is ready to serve."""
 
-import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -15,6 +14,7 @@ from recalld.model.clock import Deadline, system_clock
 from recalld.model.errors import ConflictError, CorruptionError, InvalidArgumentError
 from recalld.node import doctor
 from recalld.node.node import Node
+from recalld.node.purging import purge
 from recalld.node.team import Team
 from recalld.storage import manifest
 from recalld.storage.erasures import NAMED, Deleted, Deletion, deleted_since, parse
@@ -67,7 +67,7 @@ def _copy_checked(backup: Path, draft: Path, checksums: dict[str, str]) -> None:
     for name, checksum in checksums.items():
         if not (backup / name).is_file():
             raise CorruptionError(f'the backup has lost its file "{name}".')
-        if manifest.checksum(Path(shutil.copyfile(backup / name, draft / name))) != checksum:
+        if manifest.checksum((backup / name).copy(draft / name)) != checksum:
             raise CorruptionError(f'the backup\'s file "{name}" is damaged.')
 
 
@@ -88,7 +88,7 @@ def _make_ready(folder: Path, ledger: list[Deletion]) -> Counts:
                 erased += team.commit(
                     partial(_erase, team, gone), "", Deadline(), reads_index=True
                 )[0]
-            team.purge()
+            purge(team)
             doctor.examine(team, False, diagnosis)
             if diagnosis.damage:
                 raise CorruptionError(f"the backup is damaged: {diagnosis.damage[0]}")
