@@ -8,27 +8,40 @@ from recalld_kernels.layout import ROW, SEGMENTS, Bytes, Indices, Integers, Reco
 from recalld_kernels.terms import PROGRAM, first_with_serial, list_rows, select, terms_between
 
 
-@kernel(SEGMENTS, INTEGER, PROGRAM, INTEGER, INTEGER)
-def matching_rows(
-    segments: Integers, index: int, program: Bytes, after: int, limit: int
-) -> Indices:
-    """One segment's live rows that pass the program and have an ordinal past `after`.
+@loop
+def _first_past(rows: Records, by_ordinal: Indices, after: int) -> int:
+    low, high = 0, len(by_ordinal)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (
+            (middle + 1, high) if rows[by_ordinal[middle]].ordinal <= after else (low, middle)
+        )
+    return low
 
-    They are in no order, and include those of the `limit` lowest ordinals.
+
+@kernel(SEGMENTS, INTEGER, PROGRAM, INTEGER, INTEGER, reads(np.uint32))
+def matching_rows(
+    segments: Integers, index: int, program: Bytes, after: int, limit: int, by_ordinal: Indices
+) -> Indices:
+    """The first `limit` of one segment's live rows that pass and have an ordinal past `after`.
+
+    They are in no order. `by_ordinal` is read only if more than `limit` pass.
     """
     segment = columns_at(segments, index)
     bitmap, matches = select(segment, program)
-    rows = np.empty(matches, np.uint32)
-    list_rows(bitmap, rows)
-    ordinals, count = np.empty(matches, np.int64), 0
-    for row in rows:
-        rows[count], ordinals[count] = row, segment.rows[row].ordinal
-        count += int(ordinals[count] > after)
-    # Ordinals are distinct and mostly dense, so a few tries find a bound that holds enough.
-    span = limit
-    while count > limit and (ordinals[:count] <= after + span).sum() < limit:
-        span *= 4
-    return rows[:count][ordinals[:count] <= after + span] if count > limit else rows[:count]
+    rows, count = np.empty(min(matches, limit), np.uint32), 0
+    if matches <= limit:
+        list_rows(bitmap, rows)
+        for row in rows:
+            rows[count] = row
+            count += int(segment.rows[row].ordinal > after)
+        return rows[:count]
+    for row in by_ordinal[_first_past(segment.rows, by_ordinal, after) :]:
+        if count == limit:
+            break
+        rows[count] = row
+        count += int(bitmap[row >> 5] >> (row & 31) & 1)
+    return rows[:count]
 
 
 @loop

@@ -168,8 +168,9 @@ READS = [
     Case("recall: diverse", SEARCH, lambda s: _near(s, diversity=True), _EVERY),
     Case("recall: explain", SEARCH, lambda s: _near(s, explain=True)),
     Case("recall: follow", SEARCH, lambda s: _near(s, follow=["entities", "evidence"])),
-    Case("recall: as_of", SEARCH, lambda s: _near(s, as_of=s.halfway), _WITH_HISTORY),
-    Case("recall: valid_at", SEARCH, lambda s: _near(s, valid_at=s.halfway), _WITH_HISTORY),
+    # Which version stood then is worked out for each memory that has several.
+    Case("recall: as_of", PASS, lambda s: _near(s, as_of=s.halfway), _WITH_HISTORY),
+    Case("recall: valid_at", PASS, lambda s: _near(s, valid_at=s.halfway), _WITH_HISTORY),
     Case("recall: exact", PASS, lambda s: _near(s, recall_target=1.0)),
     Case("recall_batch", SEARCH, lambda s: {"queries": [s.vector() for _ in range(32)]}),
     Case("context: text", SEARCH, lambda s: {"query": s.text()}),
@@ -180,12 +181,13 @@ READS = [
         _EVERY,
     ),
     Case("boot", SEARCH, lambda s: {"query": s.text(), "vector": s.vector(), **_of_a_user(s)}),
-    Case("why_not", SEARCH, lambda s: _near(s, id=s.shared_id())),
+    Case("why_not", PASS, lambda s: _near(s, id=s.shared_id())),  # It tries an exact search.
     Case("trace", LOOKUP, lambda s: {"id": _traced(s)[0]}),
     Case("prewarm", SEARCH, lambda s: {"agent": s.agent(), **_of_a_user(s)}),
     Case("get", LOOKUP, _shared, _EVERY),
     Case("list: $in", LOOKUP, lambda s: {"where": _some_ids(s)}),
     Case("list: first page", SEARCH, lambda s: {"all_users": True, "page_size": 100}),
+    Case("list: a tenth", PASS, lambda s: {"all_users": True, "where": _range(s, 0.1)}),
     Case("list: distinct", SEARCH, lambda s: {"all_users": True, "distinct": "metadata.service"}),
     Case("count", PASS, lambda s: {"all_users": True}, _WITH_HISTORY),
     Case("count: range", PASS, lambda s: {"all_users": True, "where": _range(s, 0.5)}),
@@ -193,13 +195,14 @@ READS = [
     Case("history: long", PASS, lambda s: {"id": LONG_HISTORY}, (SUPERSEDED,)),
     Case("why", LOOKUP, _shared),
     *(Case(verb, SEARCH, _of_a_user) for verb in ("conflicts", "due", "undermined", "topics")),
-    Case("rulings", LOOKUP, _of_a_user),
     Case("sessions", LOOKUP, _of_a_user),
-    Case("sessions: all users", SEARCH, lambda s: {"all_users": True}),
+    Case("sessions: all users", PASS, lambda s: {"all_users": True}),
     Case("events", SEARCH, lambda s: {"session": _session(s)}),
     Case("usage", LOOKUP, _shared),
     *(Case(verb, LOOKUP) for verb in ("stats", "policy", "reembed")),
-    *(Case(f"db.{verb}", LOOKUP) for verb in ("teams", "health", "status", "list_keys")),
+    # These list what the sweep's own writes have left, which is none of the team's rows.
+    *(Case(f"db.{verb}", PASS) for verb in ("teams", "health", "status", "list_keys")),
+    Case("rulings", PASS, _of_a_user),
     Case("db.audit_log", LOOKUP, lambda s: {"limit": 1}),
 ]
 
@@ -251,7 +254,7 @@ JOBS = [
     Case("compact", PASS, shapes=_WITH_HISTORY),
     Case("compact: dedupe", PASS, lambda s: {"dedupe": True, "dry_run": True}),
     Case("audit", PASS, lambda s: {"dry_run": True}),
-    Case("split", LOOKUP, _part_to_split),
+    Case("split", PASS, _part_to_split),  # What leaves is erased.
     Case("drop", LOOKUP, _team_to_drop),
     Case("erase", PASS, _user_to_erase),
     Case("reshard", PASS, lambda s: {"shards": s.team.stats().shards % 2 + 1}),

@@ -1,7 +1,6 @@
 """What an erasure deletes. `node/purging.py` then removes the bytes. Views here show all writes."""
 
 import json
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import batched
@@ -179,7 +178,7 @@ def _earlier_versions(view: View, user: str | None) -> Iterator[View]:
     """Views of the last record of each version that is not current, a few at a time."""
     serials, prefix = [], tables.owned(tables.CHRONICLE, user)
     for entries in history.chronicles(view.ledger, prefix, view.state.last_serial):
-        current, last = history.held_at(entries, math.inf), {e.version: e for e in entries}
+        current, last = history.current_of(entries), {e.version: e for e in entries}
         serials += [e.serial for e in last.values() if e != current and e.status != ERASED]
     serials.sort()
     for some in batched(serials, merging.TAIL_ROWS, strict=False):

@@ -1,14 +1,14 @@
 """A memory's records, read together: its versions, and which of them stood when."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import batched, groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 from recalld.claims.draft import Held
 from recalld.index import programs
 from recalld.index.view import View
-from recalld.model.memory import LATE, OUTDATED, OUTWEIGHED, is_live
+from recalld.model.memory import LATE, OUTWEIGHED, is_live
 from recalld.storage import tables
 from recalld.storage.ledger import Ledger
 from recalld.storage.tables import ERASED, Entry
@@ -119,27 +119,6 @@ def with_status(memory: Memory, serial: int, current: Memory, clock: int) -> Mem
     return memory
 
 
-def held_at(entries: Sequence[Entry], moment: float) -> Entry | None:
-    """The record that was current. It may be a retraction, or have been erased."""
-    stood = (e for e in reversed(entries) if e.status not in (LATE, OUTWEIGHED))
-    return next((entry for entry in stood if entry.written <= moment), None)
-
-
-def true_at(entries: Sequence[Entry], moment: int, known_at: float) -> Entry | None:
-    """A version is true from when it was observed until the next one was, unless it is wrong."""
-    periods: list[tuple[int, Entry | None]] = []
-    current = None
-    for entry in entries:
-        if entry.written > known_at or entry.status == OUTWEIGHED:
-            continue
-        if entry.status == LATE:
-            if current is None or entry.observed < current.observed:
-                insort(periods, (entry.observed, entry), key=itemgetter(0))
-        elif entry.status == OUTDATED:
-            periods.append((max(entry.written, entry.observed), None))
-        else:
-            while periods and periods[-1][0] >= entry.observed:
-                periods.pop()
-            periods.append((entry.observed, None if entry.status else entry))
-            current = entry
-    return next((entry for start, entry in reversed(periods) if start <= moment), None)
+def current_of(entries: Sequence[Entry]) -> Entry | None:
+    """It may be a retraction."""
+    return next((e for e in reversed(entries) if e.status not in (LATE, OUTWEIGHED)), None)

@@ -1,6 +1,8 @@
 """A memory with all its records, in a form that any team can take in."""
 
 import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from recalld.claims import history, repeats
 from recalld.claims.draft import Draft
@@ -47,13 +49,35 @@ def lineage_of(view: View, serial: int, current: Memory) -> Lineage:
     return lineage
 
 
-def check(lineage: Lineage) -> None:
-    """That it is one memory, and could have come about."""
+def check(lineages: Sequence[Lineage]) -> None:
+    """That each is one memory, and could have come about."""
+    for each in lineages:
+        _check_story(each)
+    stored = [m for each in lineages for m in each.records if m.notes.status != ERASED]
+    try:
+        if stored:
+            complete(stored)
+    except InvalidArgumentError:
+        for memory in stored:  # Again one by one, to name it.
+            with _naming(memory.id):
+                complete([memory])
+        raise
+
+
+@contextmanager
+def _naming(id: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError(f'the memory "{id}": {error}') from None
+
+
+def _check_story(lineage: Lineage) -> None:
     records = lineage.records
     if not records or len({(memory.user, memory.id) for memory in records}) > 1:
         raise InvalidArgumentError("a memory's records must all have its user and its id.")
     limits.check_name("a memory's id", id := records[0].id)
-    try:
+    with _naming(id):
         for position, memory in enumerate(records, 1):
             _check_record(memory, position)
         if (current := _current(lineage)) is None or records[current].notes.status == ERASED:
@@ -62,8 +86,6 @@ def check(lineage: Lineage) -> None:
             "its highest version", lineage.versions, max(m.version for m in records), 1 << 60
         )
         check_time("seen_at", lineage.seen_at)
-    except InvalidArgumentError as error:
-        raise InvalidArgumentError(f'the memory "{id}": {error}') from None
 
 
 def adopt(draft: Draft, lineage: Lineage) -> bool:
@@ -118,7 +140,6 @@ def _check_record(memory: Memory, position: int) -> None:
         return
     if not memory.vector:
         raise InvalidArgumentError("a record has no vector.")
-    complete([memory])
     for name in _NOTE_TIMES:
         check_time(name, getattr(notes, name))
     for rival in notes.rival_serials:

@@ -16,6 +16,7 @@ from google.protobuf.message import Message
 from recalld.client import messages
 from recalld.client.fields import plain
 from recalld.model import limits
+from recalld.model.clock import micros, to_datetime
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.memory import LATE, LIST_FIELDS, NAME_FIELDS, OUTWEIGHED
 from recalld.model.vectors import FLOAT
@@ -39,6 +40,7 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(_TIMES, pa.timestamp("us", "UTC"))
     | {"vector": pa.list_(pa.float32()), "rest": pa.string(), "lineage": pa.string()}
 )
+_UNSET = {name: plain(pb.Memory(), name) for name in (*_PLAIN, *_TIMES)}
 _MARKS = ({"type", "version", "rest"}, {"type", "current", "recorded_at"})  # A team, a memory.
 _PAGE_ROWS = 256
 _GROUP_ROWS = 8192
@@ -133,8 +135,14 @@ def _json(message: Message) -> str:
 
 def _memory_row(memory: pb.Memory) -> Row:
     row = {"type": "memory", "current": False, "vector": np.frombuffer(memory.vector, FLOAT)}
-    row |= {name: plain(memory, name) for name in (*_PLAIN, *_TIMES)}
-    for name in (*_PLAIN, *_TIMES, "vector", "ordinal"):
+    row |= _UNSET
+    for field, value in memory.ListFields():
+        if (name := field.name) in _TIMES:
+            row[name] = to_datetime(micros(value))
+        elif name in _PLAIN:
+            row[name] = value[:] if name in LIST_FIELDS else value
+        elif name not in ("vector", "ordinal"):
+            continue
         memory.ClearField(name)
     return row | ({"rest": _json(memory)} if memory.ByteSize() else {})
 
@@ -192,8 +200,19 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
         for batch in file.iter_batches(_PAGE_ROWS):
             vectors = batch["vector"].to_numpy(zero_copy_only=False)
-            rows = batch.drop_columns(["vector"]).to_pylist()
-            yield from (row | {"vector": own} for row, own in zip(rows, vectors, strict=True))
+            columns = {
+                name: vectors if name == "vector" else _values(batch[name])
+                for name in batch.schema.names
+            }
+            for values in zip(*columns.values(), strict=True):
+                yield dict(zip(columns, values, strict=True))
+
+
+def _values(column: Any) -> list[Any]:
+    """Arrow takes microseconds to make each value, and most columns have few distinct ones."""
+    if not pa.types.is_nested(column.type) and len(distinct := column.unique()) == 1:
+        return list(distinct.to_pylist() * len(column))
+    return list(column.to_pylist())
 
 
 def _lines(path: Path) -> Iterator[str]:

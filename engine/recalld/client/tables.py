@@ -94,8 +94,14 @@ def _vector_fields(column: Any) -> dict[str, Iterable[Any]]:
     if _is_matrix(column):
         flat = messages.floats(column.flatten().to_numpy(zero_copy_only=False), most_axes=1)
         return {"vector": map(np.ndarray.tobytes, flat.reshape(len(column), -1))}
-    fields = [messages.vector_fields(vector) for vector in column.to_pylist()]
+    fields = [messages.vector_fields(_vectors_in(cell)) for cell in column]
     return {name: [each.get(name) for each in fields] for name in ("vector", "parts")}
+
+
+def _vectors_in(cell: Any) -> Any:
+    if isinstance(cell, pa.ListScalar) and cell.is_valid and _is_matrix(parts := cell.values):
+        return parts.flatten().to_numpy(zero_copy_only=False).reshape(len(parts), -1)
+    return cell.as_py()
 
 
 def _documents(values: list[Any]) -> Iterator[str | None]:

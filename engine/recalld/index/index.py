@@ -12,8 +12,8 @@ import numpy as np
 
 from recalld.index import columns, files, merging
 from recalld.index.sealing import seal
-from recalld.index.segment import Segment, to_bitmap
-from recalld.index.tail import read_into_tail, tail_segments
+from recalld.index.segment import Segment
+from recalld.index.tail import folded, read_into_tail, tail_segments
 from recalld.index.view import View
 from recalld.model.change import Change
 from recalld.storage.ledger import Ledger
@@ -62,6 +62,7 @@ class Index:
             if retired := [serial for change in changes for serial in change.retired]:
                 serials = np.array(retired)
                 segments = [segment.without(serials) for segment in segments]
+            view.bygones.note(key for change in changes for key in change.entries)
             self._show(state, segments)
 
     def reconcile(self, state: TeamState) -> bool:
@@ -71,15 +72,14 @@ class Index:
         """
         with self._view_lock:
             view = self.view
+            view.bygones.clear()
             unindexed = view.ledger.current_serials()
             unindexed = unindexed[unindexed <= state.last_serial]  # A standby index lags.
             segments = []
             for segment in view.segments:
-                serials = segment.columns.rows["serial"]
-                live = np.isin(serials, unindexed) & segment.is_live()
-                unindexed = unindexed[~np.isin(unindexed, serials[live])]
-                kept = segment.columns._replace(live=to_bitmap(live))
-                segments.append(Segment.of(kept, segment.shard, segment.path))
+                segments.append(kept := segment.with_only(unindexed))
+                indexed = kept.columns.rows["serial"][kept.is_live()]
+                unindexed = unindexed[~np.isin(unindexed, indexed)]
             self._show(state, [*segments, *read_into_tail(view, state, unindexed.tolist())])
             return len(unindexed) >= _WORTH_A_FILE
 
@@ -90,6 +90,7 @@ class Index:
 
     def shed_retired(self) -> bool:
         """Rebuild each segment that holds a retired row. Return False if closed before the end."""
+        self.view.bygones.clear()
         with self._merge_lock:
             # Holding them keeps their keys from being given to others.
             worn = {s.key: s for s in self.view.segments if s.live_rows < s.size}
@@ -136,16 +137,10 @@ class Index:
         return bool(sources)
 
     def _show(self, state: TeamState, segments: list[Segment]) -> None:
-        spent = [s for s in segments if not s.live_rows and s.key not in self._merging]
-        segments = [segment for segment in segments if segment not in spent]
-        tail = [s for s in segments if not s.shard and s.key not in self._merging]
-        for is_archive in {segment.is_archive for segment in tail}:
-            if small := merging.foldable([s for s in tail if s.is_archive == is_archive]):
-                segments = [segment for segment in segments if segment not in small]
-                segments.append(columns.concatenated(small))
-                spent += small
-        self.view = self.view.following(state, segments)
-        _delete_files(spent)
+        fixed = [s for s in segments if s.key in self._merging or (s.shard and s.live_rows)]
+        shown = fixed + folded([s for s in segments if s.live_rows and s not in fixed])
+        self.view = self.view.following(state, shown)
+        _delete_files(segment for segment in segments if segment not in shown)
 
     def _seal(self, view: View, sources: list[Segment]) -> Iterable[Segment]:
         dimension, shards = view.state.dimension, merging.shard_count(view)

@@ -1,7 +1,7 @@
 """A segment: immutable columns, and a bitmap of the rows that are still current."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ class Segment:
     is_archive: bool  # All of its rows are archived, or none is.
     shard: tuple[int, int] | None = None  # (number, of how many). The tail belongs to all.
     path: Path | None = None
+    _order: list[Indices] = field(default_factory=list)  # Copies share it, once it is made.
 
     @classmethod
     def of(
@@ -54,6 +55,12 @@ class Segment:
     def total_bytes(self) -> int:
         return sum(column.nbytes for column in self.columns)
 
+    def by_ordinal(self) -> Indices:
+        """Its rows in that order, so that a page of a list costs the same wherever it starts."""
+        if not self._order:
+            self._order.append(self.columns.rows["ordinal"].argsort().astype(np.uint32))
+        return self._order[0]
+
     def is_live(self) -> NDArray[np.bool_]:
         bits = np.unpackbits(self.columns.live.view(np.uint8), count=self.size, bitorder="little")
         return bits.view(np.bool_)
@@ -62,14 +69,18 @@ class Segment:
         """A copy in which these versions are retired. Readers of this one see no change."""
         live = self.columns.live.copy()
         cleared = retire(self.columns.rows, self.columns.by_serial, serials, live)
-        if not cleared:
-            return self
+        return self._with_live(live, self.live_rows - cleared) if cleared else self
+
+    def with_only(self, serials: Integers) -> Segment:
+        """A copy in which all other versions are retired."""
+        live = np.isin(self.columns.rows["serial"], serials) & self.is_live()
+        return self._with_live(to_bitmap(live), int(np.count_nonzero(live)))
+
+    def _with_live(self, live: Indices, live_rows: int) -> Segment:
         addresses = self.addresses.copy()
         addresses[-1] = locate(live)
         columns = self.columns._replace(live=live)
-        return replace(
-            self, columns=columns, addresses=addresses, live_rows=self.live_rows - cleared
-        )
+        return replace(self, columns=columns, addresses=addresses, live_rows=live_rows)
 
 
 def table_of(segments: Sequence[Segment]) -> Integers:

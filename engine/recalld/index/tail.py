@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from recalld.index import columns, merging, widths
 from recalld.index.segment import Segment
 from recalld.index.view import View
 from recalld.model.change import Version
 from recalld.model.memory import ARCHIVE, set_parts
 from recalld.v1.storage_pb2 import TeamState
+from recalld_kernels.layout import Integers
 
 
 def tail_segments(view: View, state: TeamState, versions: Sequence[Version]) -> list[Segment]:
@@ -37,8 +36,20 @@ def read_into_tail(view: View, state: TeamState, serials: Sequence[int]) -> list
     return segments
 
 
-def exchanging(view: View, out: Sequence[int], into: Sequence[int]) -> View:
+def folded(tail: list[Segment]) -> list[Segment]:
+    """With the smallest joined, if that is worth it."""
+    for is_archive in {segment.is_archive for segment in tail}:
+        if small := merging.foldable([s for s in tail if s.is_archive == is_archive]):
+            tail = [*(s for s in tail if s not in small), columns.concatenated(small)]
+    return tail
+
+
+def exchanging(view: View, out: Integers, into: Integers) -> View:
     """A reader's own view, in which other versions are current."""
-    retired = np.array(out, np.int64)
-    kept = [segment.without(retired) for segment in view.segments]
-    return view.following(view.state, [*kept, *read_into_tail(view, view.state, into)])
+
+    def extend(known: list[Segment], missing: list[int]) -> list[Segment]:
+        return folded([*known, *read_into_tail(view, view.state, missing)])
+
+    kept = [segment.without(out) for segment in view.segments]
+    old = view.bygones.rows(into, extend) if len(into) else []
+    return view.following(view.state, [*kept, *old])

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from recalld.index import programs
+from recalld.index.bygones import Bygones
 from recalld.index.fan_out import fan_out, spread
 from recalld.index.programs import Program
 from recalld.index.segment import Segment, table_of
@@ -21,6 +22,7 @@ from recalld_kernels.search import search
 
 DEFAULT_STALE_AFTER = 90 * DAY
 _READ_AT_ONCE = 128
+_NO_ORDER = np.empty(0, np.uint32)
 
 
 class View:
@@ -32,6 +34,7 @@ class View:
         "_live",
         "_shards",
         "analyzer",
+        "bygones",
         "ledger",
         "rotation",
         "segments",
@@ -41,9 +44,15 @@ class View:
     )
 
     def __init__(
-        self, ledger: Ledger, state: TeamState, segments: Iterable[Segment], analyzer: Analyzer
+        self,
+        ledger: Ledger,
+        state: TeamState,
+        segments: Iterable[Segment],
+        analyzer: Analyzer,
+        bygones: Bygones | None = None,
     ) -> None:
         self.ledger = ledger
+        self.bygones = bygones or Bygones(ledger)  # Shared by all the views of one index.
         self.state = state
         self.analyzer = analyzer  # The one that made the segments' words.
         # The largest goes first: it sets the highest bar for the rest.
@@ -68,7 +77,7 @@ class View:
         return [self._live, self.following(self.state, [s for s in self.segments if s.is_archive])]
 
     def following(self, state: TeamState, segments: Iterable[Segment]) -> View:
-        return View(self.ledger, state, segments, self.analyzer)
+        return View(self.ledger, state, segments, self.analyzer, self.bygones)
 
     @property
     def live_rows(self) -> int:
@@ -100,9 +109,9 @@ class View:
         steps = _once_each(program)
         ordinals, serials = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for index, segment in enumerate(self.segments):
-            if len(
-                numbers := matching_rows(self.table, index, steps, after, limit or segment.size)
-            ):
+            most = limit or segment.size
+            order = segment.by_ordinal() if most < segment.size else _NO_ORDER
+            if len(numbers := matching_rows(self.table, index, steps, after, most, order)):
                 ordinals.append(segment.columns.rows["ordinal"][numbers])
                 serials.append(segment.columns.rows["serial"][numbers])
         return np.concatenate(serials)[np.concatenate(ordinals).argsort()[:limit]]

@@ -17,8 +17,14 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_LONGEST_PIECE = 5
 
 
 def estimate_tokens(text: str) -> int:
     """More than most tokenizers count, for most texts."""
     return _PIECE.subn(b"", text.encode())[1]
+
+
+def estimate_within(budget: int, text: str) -> int:
+    """As `estimate_tokens`, but a text that is too long to fit is not read."""
+    return budget + 1 if len(text) > _LONGEST_PIECE * budget else estimate_tokens(text)

@@ -33,9 +33,14 @@ def look_up(view: View, scope: programs.Program) -> tuple[list[pb.Memory], list[
     standing, omitted = [], []
     for part, members in _PARTS.items():
         program = programs.all_of([scope, members])
-        total = view.count(program)
-        serials = list(islice(_by_priority(view, program), min(total, MOST_IN_A_PART)))
-        for memory in view.ledger.memories(serials):
+        if not (total := view.count(program)):
+            continue
+        if total <= MOST_IN_A_PART:
+            serials = view.serials(program).tolist()
+        else:
+            serials = list(islice(_by_priority(view, program), MOST_IN_A_PART))
+        memories = view.ledger.memories(sorted(serials, reverse=True))
+        for memory in sorted(memories, key=lambda own: (-own.importance, not own.user)):
             if memory.text.strip():
                 standing.append(memory)
             else:

@@ -1,5 +1,7 @@
 """Finding the stage at which a recall drops a memory, by running it again with stages left out."""
 
+import numpy as np
+
 from recalld.claims import history
 from recalld.index import programs
 from recalld.index.filters import scope_program
@@ -62,9 +64,8 @@ def _in_the_search(
 
     records = history.last_records(view.ledger, memory, view.state.last_serial)
     earlier = {s: v for v, s in list(records.items())[-_VERSIONS_TRIED:] if v != memory.version}
-    if earlier and (
-        found := [s for s in _hits(exchanging(view, [], [*earlier]), plan) if s in earlier]
-    ):
+    with_earlier = exchanging(view, np.empty(0, np.int64), np.fromiter(earlier, np.int64))
+    if earlier and (found := [s for s in _hits(with_earlier, plan) if s in earlier]):
         detail = f"Version {earlier[found[0]]} would be a hit, but {memory.version} is current."
         return Verdict(stage="superseded", detail=detail)
     if plan.least and serial in _hits(view, plan._replace(least=0.0)):

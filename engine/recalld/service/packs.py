@@ -1,5 +1,7 @@
 """Calls that make context packs."""
 
+from functools import partial
+
 from recalld.cache.l1 import NO_SHARE
 from recalld.claims.switches import is_off
 from recalld.index import programs
@@ -10,7 +12,7 @@ from recalld.model.errors import ConflictError, UnavailableError
 from recalld.node.node import Node
 from recalld.node.space import across_a_switch
 from recalld.packs.packing import DEFAULT_BUDGET, pack
-from recalld.packs.tokens import estimate_tokens
+from recalld.packs.tokens import estimate_within
 from recalld.packs.wording import HITS
 from recalld.recall import boot, traces
 from recalld.recall.context import gather, mark_tensions, recall_request
@@ -22,7 +24,8 @@ from recalld_kernels.layout import Records
 
 
 def context(node: Node, request: pb.ContextRequest, deadline: Deadline) -> pb.ContextResponse:
-    return pack(gather_context(node, request, deadline), estimate_tokens)
+    candidates = gather_context(node, request, deadline)
+    return pack(candidates, partial(estimate_within, candidates.budget))
 
 
 @across_a_switch

@@ -173,8 +173,8 @@ def _check(page: pb.TeamPage) -> None:
     _check_names([settings.model, *settings.agents_off, *settings.tasks_off])
     for _, weight in settings.weights.ListFields():
         limits.check_range("a weight", weight, 0, 1000)
+    lineage.check(page.memories)
     for each in page.memories:
-        lineage.check(each)
         for memory in each.records:
             if memory.vector and dimension_of(memory) != settings.dimension:
                 raise InvalidArgumentError(
@@ -232,6 +232,7 @@ def _take_in(
             sessions.adopt(draft, session)
         for guard in page.guards:
             draft.put(tables.GUARDS + guard, b"")
+        draft.read_ahead(tables.head_key(m.records[0].user, m.records[0].id) for m in page.memories)
         ordinals.extend(m.records[0].ordinal for m in page.memories if lineage.adopt(draft, m))
         return (len(ordinals),)
 
