@@ -13,6 +13,7 @@ from recalld_bench.errors import BadFileError, MissingRequirementError
 from recalld_bench.load import commands as load_commands
 from recalld_bench.load.commands import AsJson
 from recalld_bench.soak.command import soak
+from recalld_bench.sweep.command import sweep
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Measure recalld on this machine.", no_args_is_help=True)
 app.add_typer(load_commands.app)
+app.command()(sweep)
 app.command()(soak)
 app.command()(cluster)
 

@@ -16,7 +16,7 @@ import recalld
 from recalld import ConflictError, InvalidArgumentError, Tls, UnavailableError
 from recalld.client import attempts
 from recalld.model import wire
-from recalld.server import gate, grpc_server, handlers
+from recalld.server import gate, grpc_server, streams
 from recalld.server.listening import binding
 from recalld.web.serving import serving_http, serving_metrics
 from tests.data import scattered, table
@@ -47,7 +47,7 @@ def stall():
 @pytest.mark.parametrize("name", PATHS)
 @pytest.mark.parametrize("has_key", [True, False], ids=["with a key", "with none"])
 def test_more_stalled_calls_than_threads_starve_nobody(server, stall, monkeypatch, name, has_key):
-    for module, bound in ((gate, "STALLED"), (gate, "STALLED_PROBES"), (handlers, "STREAMS")):
+    for module, bound in ((gate, "STALLED"), (gate, "STALLED_PROBES"), (streams, "STREAMS")):
         monkeypatch.setattr(module, bound, 4)
     monkeypatch.setattr(grpc_server, "_THREADS", 24)
     server.restart()
@@ -61,7 +61,7 @@ def test_more_stalled_calls_than_threads_starve_nobody(server, stall, monkeypatc
 
 def test_a_client_that_stays_silent_is_cut_off(server, stall, monkeypatch):
     monkeypatch.setattr(gate, "_PATIENCE", 0)
-    monkeypatch.setattr(handlers, "_IDLE_STREAM", 0)
+    monkeypatch.setattr(streams, "_IDLE", 0)
     server.restart()
     calls = [*stall(server, "Load", 1), *stall(server, "Exchange", 1)]
     assert [call.code() for call in calls] == [grpc.StatusCode.CANCELLED] * 2

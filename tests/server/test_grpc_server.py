@@ -14,7 +14,7 @@ import recalld
 from recalld import UnavailableError
 from recalld.model import wire
 from recalld.server import grpc_server
-from recalld.server.handlers import STREAMS
+from recalld.server.streams import STREAMS
 from recalld.service import Service
 from tests.data import QUERY
 from tests.harness import PATIENCE, paused

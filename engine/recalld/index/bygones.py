@@ -63,7 +63,7 @@ class Bygones:
     def rows(
         self, serials: Integers, extend: Callable[[list[Segment], list[int]], list[Segment]]
     ) -> list[Segment]:
-        """Segments in which just these records are current. `extend` adds those that are missing."""
+        """Segments in which just these records are current. `extend` adds any that they lack."""
         with self._lock:
             kept = self._segments
             have = [np.empty(0, np.int64), *(each.columns.rows["serial"] for each in kept)]

@@ -1,24 +1,30 @@
 """The server's end of an Exchange stream, one level below grpcio's public API.
 
-That API sends an answer and asks for the next call as two operations, and wakes two threads for
-each. As one operation, a busy server gets through a fifth more calls. pyproject.toml holds grpcio
-to the release whose internals this was tested with.
+That API sends an answer and asks for the next call as two operations, and each passes through the
+thread that polls for the whole server. Here they are one operation, and a stream's own thread polls
+for it. pyproject.toml holds grpcio to the release whose internals this was tested with.
 """
 
-from queue import SimpleQueue
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import grpc
 import grpc._server as _server
 from grpc._cython import cygrpc
 
-_DUE = "exchange"  # While the call lists this, the server does not finish stopping.
+from recalld.model import wire
+
+_PATH = wire.METHODS["Exchange"].path
 
 
 class Exchange:
-    def __init__(self, context: Any) -> None:
-        context.send_initial_metadata(())
-        self._call, self._state = context._rpc_event.call, context._state
-        self._events: SimpleQueue[Any] = SimpleQueue()
+    """For one thread, but for `cancel`. That thread must `end` it."""
+
+    def __init__(self, arrival: Any, events: Any) -> None:
+        self._call, self._events = arrival.call, events
+        self.metadata, self.peer = arrival.invocation_metadata, self._call.peer().decode()
+        self._headers: tuple[Any, ...] = (cygrpc.SendInitialMetadataOperation((), 0),)
 
     def receive(self, after_sending: bytes | None = None) -> bytes | None:
         """The client's next message, or None once it has finished or gone."""
@@ -32,15 +38,38 @@ class Exchange:
     def send(self, message: bytes) -> None:
         self._run(cygrpc.SendMessageOperation(message, 0))
 
-    def _run(self, *operations: Any) -> bool:
-        with self._state.condition:
-            if not _server._is_rpc_state_active(self._state):
-                return False
-            self._call.start_server_batch(operations, self._on_done)
-            self._state.due.add(_DUE)
-        return bool(self._events.get().success)
+    def cancel(self) -> None:
+        if (call := self._call) is not None:
+            call.cancel()
 
-    def _on_done(self, event: Any) -> Any:
-        with self._state.condition:
-            self._events.put(event)
-            return _server._possibly_finish_call(self._state, _DUE)
+    def end(self, code: grpc.StatusCode, message: str) -> None:
+        self._run(cygrpc.SendStatusFromServerOperation((), code.value[0], message.encode(), 0))
+        self._call = None  # The server cannot finish stopping while it lives.
+
+    def _run(self, *operations: Any) -> bool:
+        headers, self._headers = self._headers, ()
+        if self._call.start_server_batch(headers + operations, None) != cygrpc.CallError.ok:
+            return False
+        return bool(self._events.poll().success)
+
+
+def start_with_streams(server: Any, on_arrival: Callable[[Exchange], object]) -> None:
+    """Start a `grpc.Server`. Its polling thread calls `on_arrival`, which must not wait."""
+    state = server._state
+
+    def await_one() -> None:
+        events = cygrpc.CompletionQueue()
+        tag = partial(arrived, events)
+        state.server.request_registered_call(events, state.completion_queue, _PATH, tag)
+
+    def arrived(events: Any, arrival: Any) -> tuple[None, tuple[()]]:
+        with state.lock:
+            if state.stage is _server._ServerStage.STARTED:
+                await_one()
+        if arrival.success:
+            on_arrival(Exchange(arrival, events))
+        return None, ()  # The server has no call of its own to finish, and no callbacks to run.
+
+    state.server.register_method(_PATH)
+    server.start()
+    await_one()

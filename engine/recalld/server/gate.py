@@ -25,7 +25,7 @@ def caller_of(metadata: Iterable[tuple[str, Any]], peer: str) -> Caller:
 
 class Gate(grpc.ServerInterceptor):
     def __init__(self, service: Service) -> None:
-        self._service = service
+        self.turn_away_stranger = service.turn_away_stranger
         self._stalled = Idlers(STALLED, _PATIENCE)
         self._stalled_probes = Idlers(STALLED_PROBES, _PROBE_PATIENCE)
         self._watched: dict[str, Any] = {}
@@ -35,7 +35,7 @@ class Gate(grpc.ServerInterceptor):
         if path != _PROBE:
             try:
                 caller = caller_of(details.invocation_metadata, "")
-                self._service.turn_away_stranger(caller, path.rpartition("/")[2])
+                self.turn_away_stranger(caller, path.rpartition("/")[2])
             except UnauthenticatedError as error:
                 return _refusing(str(error))
         if path not in self._watched and (handler := continuation(details)):

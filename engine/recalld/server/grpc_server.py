@@ -11,15 +11,18 @@ from grpc_reflection.v1alpha import reflection
 from recalld.model import limits, wire
 from recalld.model.tls import Tls
 from recalld.node.chore import Chore
+from recalld.server.exchange import start_with_streams
 from recalld.server.gate import STALLED, STALLED_PROBES, Gate
-from recalld.server.handlers import STREAMS, Handlers
+from recalld.server.handlers import Handlers
 from recalld.server.listening import binding
+from recalld.server.streams import STREAMS, Streams
 from recalld.service import Service
 from recalld.service.admission import CROWD
 
-# Started as they are needed. Streams, stalled clients and a crowd each have a bound, and the rest
-# are for teams that have few calls in flight.
-_THREADS = STREAMS + STALLED + STALLED_PROBES + CROWD + 128
+# Threads are started as they are needed. Stalled clients and a crowd each have a bound, and the
+# rest are for teams that have few calls in flight.
+_CALLS = STALLED + STALLED_PROBES + CROWD + 128
+_THREADS = _CALLS + STREAMS + 8  # A stream that is refused needs one for a moment.
 _GRACE = 10.0  # Seconds that calls under way have to finish.
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
@@ -59,6 +62,7 @@ def running(
     """`bind` gives the server its port, and returns the address."""
 
     name, status = wire.SERVICE.full_name, health.HealthServicer()
+    streams = Streams(handlers.answer, gates, service.meter.streams)
     was_ready: bool | None = None
 
     def keep_watch() -> None:
@@ -69,11 +73,11 @@ def running(
                 status.set(subject, states.SERVING if is_ready else states.NOT_SERVING)
         for gate in gates:
             gate.end_overdue()
-        handlers.idle_streams.end_overdue()
+        streams.idle.end_overdue()
 
     with ThreadPoolExecutor(_THREADS, "recalld-call") as threads:
         server = grpc.server(
-            threads, interceptors=[*gates], options=_OPTIONS, maximum_concurrent_rpcs=_THREADS
+            threads, interceptors=[*gates], options=_OPTIONS, maximum_concurrent_rpcs=_CALLS
         )
         methods = handlers.by_name()
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
@@ -84,7 +88,7 @@ def running(
         )
 
         address = bind(server)
-        server.start()
+        start_with_streams(server, lambda exchange: threads.submit(streams.serve, exchange))
         watch = Chore("recalld-watch", 1.0, keep_watch)
         try:
             yield address
@@ -92,7 +96,7 @@ def running(
             watch.stop()
             status.enter_graceful_shutdown()
             stopped = server.stop(_GRACE)
-            handlers.end_streams()
+            streams.end_all()
             service.node.stop_merging()
             stopped.wait()
 

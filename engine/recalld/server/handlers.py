@@ -1,8 +1,6 @@
 """gRPC handlers for every call, derived from the service's descriptor."""
 
-import threading
 from collections.abc import Callable, Iterator
-from time import monotonic
 from typing import Any
 
 import grpc
@@ -14,25 +12,15 @@ from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError
 from recalld.model.parsing import parse
 from recalld.model.trips import Trip
-from recalld.server.exchange import Exchange
 from recalld.server.failures import told_of
 from recalld.server.gate import caller_of
-from recalld.server.idlers import Idlers
 from recalld.service import Service
 from recalld.v1.recalld_pb2 import Answer
-
-STREAMS = 192  # Each holds a thread, idle or not.
-_IDLE_STREAM = 300.0  # Seconds. The SDK opens another when it needs one.
-_UNAUTHENTICATED = grpc.StatusCode.UNAUTHENTICATED.value[0]
-_SENT_AT_ONCE = 1 << 16
 
 
 class Handlers:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._stream_slots = threading.Semaphore(STREAMS)
-        self.idle_streams = Idlers(STREAMS, _IDLE_STREAM)
-        self._stopping = False
 
     def by_name(self) -> dict[str, grpc.RpcMethodHandler[Any, Any]]:
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
@@ -41,13 +29,7 @@ class Handlers:
             if method.is_unary
         }
         handlers["Load"] = grpc.stream_unary_rpc_method_handler(self._handler(self._load, "Load"))
-        handlers["Exchange"] = grpc.stream_stream_rpc_method_handler(self._exchange)
         return handlers
-
-    def end_streams(self) -> None:
-        """Now if they are idle, else after their answer. A graceful stop would wait for them."""
-        self._stopping = True
-        self.idle_streams.end_all()
 
     def call(self, caller: Caller, name: str, request: Any, deadline: Deadline) -> Message:
         return self._service.call(caller, name, request, deadline)
@@ -73,32 +55,8 @@ class Handlers:
         requests = (parse(name, raw) for raw in raws)
         return self.call(caller, name, requests, deadline).SerializeToString()
 
-    def _exchange(self, _: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
-        if not self._stream_slots.acquire(blocking=False):
-            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "no room for another stream.")
-        idle_since, streams = self.idle_streams.since, self._service.meter.streams
-        try:
-            streams.add(context)
-            caller, exchange, answer = _caller(context), Exchange(context), None
-            idle_since[context] = monotonic()
-            while not self._stopping and (call := exchange.receive(answer)) is not None:
-                idle_since.pop(context, None)
-                answered = self._answer(caller, call)
-                answer = answered.SerializeToString()
-                if answered.code == _UNAUTHENTICATED:  # A revoked key keeps no stream.
-                    exchange.send(answer)
-                    break
-                if self._stopping or len(answer) > _SENT_AT_ONCE:  # A stop must not cut it short.
-                    exchange.send(answer)
-                    answer = None
-                idle_since[context] = monotonic()
-            return iter(())
-        finally:
-            idle_since.pop(context, None)
-            streams.discard(context)
-            self._stream_slots.release()
-
-    def _answer(self, caller: Caller, raw: bytes) -> Answer:
+    def answer(self, caller: Caller, raw: bytes) -> Answer:
+        """To one message of a stream."""
         try:
             call = parse("Exchange", raw)
             method = wire.METHODS.get(name := call.method)
