@@ -8,6 +8,7 @@ from typing import Any
 import grpc
 
 from recalld.client.credentials import channel_credentials, metadata_for
+from recalld.client.exchange import read_in_the_waiting_thread
 from recalld.model import limits, wire
 from recalld.model.clock import Deadline
 from recalld.model.errors import (
@@ -74,6 +75,7 @@ class Route:
     ) -> None:
         if timeout is not None and not timeout > 0:
             raise InvalidArgumentError(f"timeout must be above 0 seconds, or None; not {timeout}.")
+        read_in_the_waiting_thread()
         self.address = address
         self.timeout = timeout
         self.streams_resume = 0.0

@@ -5,6 +5,8 @@ waits, for less than half the processor time. pyproject.toml holds grpcio to the
 internals this was tested with.
 """
 
+import os
+from functools import cache
 from typing import Any
 
 from grpc import StatusCode
@@ -16,7 +18,28 @@ from recalld.model.clock import Deadline
 
 _PATH = wire.METHODS["Exchange"].path.encode()
 _ANSWER, _STATUS = "answer", "status"
+_POLLING = {
+    "GRPC_EXPERIMENTS": "-event_engine_client",
+    # Between calls, only this notices a server that stops. The default would hold one up for 5 s.
+    "GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS": "100",
+}
 _IDLE = Deadline()
+
+
+@cache
+def read_in_the_waiting_thread() -> None:
+    """Have gRPC read an answer in the thread that waits for it, and not hand it over from its own.
+
+    That saves a fifth of a recall's time. gRPC takes this once for the whole process, as it
+    starts, so a program that has started it already, or sets either variable, keeps its choice.
+    """
+    if os.environ.keys().isdisjoint(_POLLING):
+        os.environ.update(_POLLING)
+        try:
+            cygrpc.CompletionQueue()  # Anything that starts gRPC.
+        finally:
+            for name in _POLLING:  # They are not for child processes.
+                os.environ.pop(name, None)
 
 
 class Exchange:
