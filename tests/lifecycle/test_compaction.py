@@ -26,12 +26,22 @@ def test_near_duplicates_collapse_into_one_linked_hit_until_they_are_restored(te
         {"ttl": DAY},
         {"source": "synthetic"},
         {"outcome": "failure"},
+        {"metadata": {"project": "b"}},
     ],
 )
 def test_a_memory_is_not_collapsed_into_one_that_cannot_stand_in_for_it(team, later):
     note(team, "a", text="the same")
     note(team, "b", text="the same", **later)
     assert team.compact(dedupe=True).counts == {}
+
+
+def test_collapsing_leaves_a_hit_for_each_filter_on_metadata(team):
+    for id in ("a1", "b1", "a2", "b2"):
+        note(team, id, text="Tests pass", metadata={"project": id[0]})
+    assert team.compact(dedupe=True).counts == {"duplicate": 2}
+    assert ids(team.recall(vector=QUERY, where={"metadata.project": "a"})) == ["a2"]
+    team.forget(where={"metadata.project": "b"})
+    assert ids(team.recall(vector=QUERY)) == ["a2"]
 
 
 def test_collapsing_many_adds_one_record_to_the_history_of_the_one_that_stays(team, aging_store):

@@ -26,6 +26,32 @@ def test_topics_are_made_where_policy_asks_and_never_across_users(team):
     assert list(team.topics(all_users=True)) == []
 
 
+@pytest.mark.parametrize("verb", ["forget", "retract"])
+def test_a_topic_that_was_removed_is_not_made_again_of_the_same_members(team, verb):
+    team.policy(topics=True)
+    for prefix in ("founder", "joiner"):
+        write_cluster(team, prefix, X, user="ada")
+        team.compact()
+    (topic,) = team.topics(user="ada")
+    getattr(team, verb)(topic.id, user="ada")
+    assert [team.compact(dry_run=dry).counts for dry in (True, False)] == [{}, {}]
+    write_cluster(team, "later", X, user="ada")
+    team.compact()
+    assert [t.evidence for t in team.topics(user="ada")] == [["later0", "later1", "later2"]]
+
+
+def test_a_topic_that_went_with_a_member_is_made_again_of_the_rest(team):
+    write_cluster(team, "a", X)
+    note(team, "extra", vector=X)
+    team.compact(topics=True)
+    team.forget("extra")
+    team.compact(topics=True)
+    (topic,) = team.topics()
+    assert topic.evidence == ["a0", "a1", "a2"]
+    team.forget(topic.id)
+    assert team.compact(topics=True).counts == {}
+
+
 @pytest.mark.parametrize(("useful_to", "along_x"), [(None, 0.8), ("bo", 0.8), ("", 0.9)])
 def test_a_topic_resists_change_along_its_owners_useful_queries(team, useful_to, along_x):
     write_cluster(team, "old", X)

@@ -1,5 +1,6 @@
 """Archiving the memories that are worth least, and those that say what another does."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -17,7 +18,8 @@ _MEASURES = {"recency": "active", "frequency": "recalls", "confidence": "trust"}
 
 def duplicates(survey: Survey, items: Sequence[Item]) -> Iterator[Move]:
     """The latest stays, and any that is more trusted. A key makes a claim its own, and what
-    expires, or goes with its sources, can stand in for nothing."""
+    expires, or goes with its sources, can stand in for nothing. Nor can what has other metadata:
+    a filter on that would find neither, and a `forget` by it would hide both."""
     plain = (i for i in items if not (i.has_key or i.made_by) and i.moved_for != RESTORED)
     for alike in grouped(plain, "user", "task", "kind", "outcome"):
         if len(alike) < 2:
@@ -25,13 +27,13 @@ def duplicates(survey: Survey, items: Sequence[Item]) -> Iterator[Move]:
         alike.sort(key=lambda item: (item.observed, item.ordinal))
         records = survey.view.ledger.surviving("records", [item.serial for item in alike])
         memories = (Memory.FromString(record or b"") for record in records)
-        lasting = {i: m.text for i, m in zip(alike, memories, strict=True) if _can_stand_in(m)}
-        candidates = list(lasting)
-        for group in near_duplicates(list(lasting.values())):
-            keeper, *others = (candidates[position] for position in group)
-            for item in others:
-                if not item.is_protected and item.trust <= keeper.trust:
-                    yield Move(item, ARCHIVE, "duplicate", f'it is nearly "{keeper.id}"', keeper)
+        by_metadata: dict[str, dict[Item, str]] = defaultdict(dict)
+        for item, memory in zip(alike, memories, strict=True):
+            if _can_stand_in(memory):
+                by_metadata[memory.metadata][item] = memory.text
+        for texts in by_metadata.values():
+            if len(texts) > 1:
+                yield from _collapsed(texts)
 
 
 def surplus(
@@ -48,6 +50,15 @@ def surplus(
     order = np.lexsort((np.array([item.active for item in free]), worth))
     detail = f"it is not among the best {lifecycle.keep:,} by {lifecycle.prune_by}"
     yield from (Move(free[position], ARCHIVE, "pruned", detail) for position in order[:excess])
+
+
+def _collapsed(texts: dict[Item, str]) -> Iterator[Move]:
+    candidates = list(texts)
+    for group in near_duplicates(list(texts.values())):
+        keeper, *others = (candidates[position] for position in group)
+        for item in others:
+            if not item.is_protected and item.trust <= keeper.trust:
+                yield Move(item, ARCHIVE, "duplicate", f'it is nearly "{keeper.id}"', keeper)
 
 
 def _can_stand_in(memory: Memory) -> bool:

@@ -33,6 +33,7 @@ _FEWEST = 3
 _AT_ONCE = 4000  # Of those that have no topic, the latest.
 _ANCHORS = 32
 _NAMING_WORDS = 6
+_ORDINAL = np.dtype(">u8")
 _WORD = regex.compile(r"\w{3,30}")
 
 
@@ -40,14 +41,16 @@ def consolidate(work: Pass, seen: Survey) -> None:
     agents = {item.agent for item in seen.items}
     wanted = {agent for agent in agents if work.lifecycle_of(seen, agent).topics}
     live = (item for item in seen.items if item.is_live and wanted)
+    existing = {item.ordinal for item in seen.items}
     for own in grouped(live, "user", "task"):
         topics = [item for item in own if item.made_by == TOPIC]
         stored = {memory.id: memory for memory in seen.memories(topics)}
         taken = {id for topic in stored.values() for id in topic.evidence}
+        placed = _placed(work, seen, own[0], existing)
         free = [i for i in own if i.tier == LONG_TERM and i.is_source and i.agent in wanted]
         roomy = [t for t in topics if t.id in stored and len(stored[t.id].evidence) < limits.LINKS]
-        if free := [item for item in free if item.id not in taken][-_AT_ONCE:]:
-            _assign(work, seen, free, roomy)
+        if free := [i for i in free if i.id not in taken and i.ordinal not in placed][-_AT_ONCE:]:
+            _assign(work, seen, free, roomy, {item.id: item.ordinal for item in own})
 
 
 def anchor(draft: Draft, view: View, plan: Plan, user: str) -> None:
@@ -65,7 +68,34 @@ def has_topics(view: View, user: str) -> bool:
     return view.count(programs.all_of([_TOPICS, programs.named("user", user)])) > 0
 
 
-def _assign(work: Pass, seen: Survey, free: list[Item], topics: list[Item]) -> None:
+def _marks_of(like: Item) -> bytes:
+    """Under it, each topic of this user and task leaves its members' ordinals, which outlast it."""
+    return tables.owned(tables.MARKS, like.user) + fingerprint(TOPIC, like.task)
+
+
+def _placed(work: Pass, seen: Survey, like: Item, existing: set[int]) -> set[int]:
+    """The ordinals that have had a topic, so that one which a caller removed is not made again.
+    A topic that went because a member did is to be made of the rest, so its mark is dropped."""
+    placed: set[int] = set()
+    void, prefix = [], _marks_of(like)
+    for name, value in seen.view.ledger.scan(prefix):
+        if (members := set(np.frombuffer(value, _ORDINAL).tolist())) <= existing:
+            placed |= members
+        else:
+            void.append(prefix + name)
+
+    def drop(draft: Draft) -> None:
+        for key in void:
+            draft.put(key, None)
+
+    if void and not work.dry_run:
+        work.commit(seen, drop)
+    return placed
+
+
+def _assign(
+    work: Pass, seen: Survey, free: list[Item], topics: list[Item], ordinals: dict[str, int]
+) -> None:
     vectors, homes = directions(seen, free), np.full(len(free), -1)
     if topics:
         cosines = vectors @ directions(seen, topics).T
@@ -75,10 +105,17 @@ def _assign(work: Pass, seen: Survey, free: list[Item], topics: list[Item]) -> N
     founds = [(None, left[group]) for group in dense_groups(vectors[left], _NEAR, _FEWEST)]
     for topic, members in (*joins, *founds):
         with suppress(OvertakenError):
-            _write(work, seen, topic, [free[member] for member in members], vectors[members])
+            _write(work, seen, topic, [free[n] for n in members], vectors[members], ordinals)
 
 
-def _write(work: Pass, seen: Survey, old: Item | None, members: list[Item], vectors: Reals) -> None:
+def _write(
+    work: Pass,
+    seen: Survey,
+    old: Item | None,
+    members: list[Item],
+    vectors: Reals,
+    ordinals: dict[str, int],
+) -> None:
     olds = seen.memories([old] if old else [])
     topic = (
         copy_of(olds[0])
@@ -96,6 +133,8 @@ def _write(work: Pass, seen: Survey, old: Item | None, members: list[Item], vect
         complete([topic])
 
     def rule(draft: Draft) -> None:
+        mark = np.array([ordinals[id] for id in topic.evidence if id in ordinals], _ORDINAL)
+        draft.put(_marks_of(members[0]) + fingerprint(topic.id), mark.tobytes())
         if not old:
             writing.load(draft, [topic])
             return
