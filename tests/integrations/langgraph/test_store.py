@@ -22,7 +22,7 @@ def keys(items):
 @pytest.fixture
 def items(store):
     """A LangGraph store whose clock the test can move."""
-    return RecalldStore(store.team, index=INDEX)
+    return RecalldStore(store.team, shared=True, index=INDEX)
 
 
 def test_an_overwritten_item_keeps_the_time_of_its_creation_until_it_is_deleted(store, items):
@@ -45,7 +45,7 @@ def test_items_outlast_a_merge_a_compaction_and_a_restart(store, items):
     assert store.team.compact(dedupe=True).counts == {}
     assert store.team.archive(where={"metadata.langgraph.key": "a"}) == 1
     for team in store.at_each_stage():
-        items = RecalldStore(team, index=INDEX)
+        items = RecalldStore(team, shared=True, index=INDEX)
         assert keys(items.search(NOTES)) == ["a", "twin", "hidden", "also hidden"]
         found = items.search(NOTES, query="the same words")
         assert [item.score for item in found] == pytest.approx([1, 1, None, None])
@@ -54,7 +54,7 @@ def test_items_outlast_a_merge_a_compaction_and_a_restart(store, items):
 
 @pytest.mark.parametrize("query", [None, "anything"])
 def test_pages_hold_each_item_once_even_past_the_most_hits_of_one_recall(team, query):
-    items, names = RecalldStore(team, index=INDEX), numbered("k", 1100)
+    items, names = RecalldStore(team, shared=True, index=INDEX), numbered("k", 1100)
     items.batch(PutOp(NOTES, name, {} if name[-2:] == "00" else {"text": name}) for name in names)
     whole = keys(items.search(NOTES, query=query, limit=2000))
     assert sorted(whole) == sorted(names)
@@ -65,20 +65,23 @@ def test_pages_hold_each_item_once_even_past_the_most_hits_of_one_recall(team, q
 
 
 def test_namespaces_that_share_a_long_start_are_listed_in_order(team):
-    items, namespaces = RecalldStore(team, index=INDEX), [("x" * 70, f"{n:02}") for n in range(30)]
+    items, namespaces = (
+        RecalldStore(team, shared=True, index=INDEX),
+        [("x" * 70, f"{n:02}") for n in range(30)],
+    )
     items.batch(PutOp(namespace, "k", {}) for namespace in namespaces)
     assert items.list_namespaces(limit=2, offset=1) == namespaces[1:3]
 
 
 def test_strings_that_are_no_numbers_compare_as_text(team):
-    items = RecalldStore(team, index=INDEX)
+    items = RecalldStore(team, shared=True, index=INDEX)
     items.batch(PutOp(NOTES, day, {"day": day}) for day in ("2029-12-31", "2030-01-02", "2031"))
     found = items.search(NOTES, filter={"day": {"$gte": "2030-01-01"}})
     assert keys(found) == ["2030-01-02", "2031"]
 
 
 def test_within_an_equal_object_a_null_is_not_a_missing_key(team):
-    items = RecalldStore(team, index=INDEX)
+    items = RecalldStore(team, shared=True, index=INDEX)
     items.batch(PutOp(NOTES, name, {"owner": {name: None}}) for name in "ab")
     assert keys(items.search(NOTES, filter={"owner": {"$eq": {"a": None}}})) == ["a"]
     assert keys(items.search(NOTES, filter={"owner": {"a": None}})) == ["a", "b"]
@@ -107,16 +110,18 @@ def test_a_read_starts_a_ttl_again_unless_told_not_to(store, items, read):
 
 def test_a_key_that_cannot_refresh_a_ttl_can_still_read(server):
     with connect(server.address) as db:
-        RecalldStore(db.team("a"), index=INDEX).put(NOTES, "k", {"text": "hello"}, ttl=10)
+        RecalldStore(db.team("a"), shared=True, index=INDEX).put(
+            NOTES, "k", {"text": "hello"}, ttl=10
+        )
     with connect(server.address, api_key=server.new_key(role="read", teams=["a"])) as db:
         for read in READS.values():
             with pytest.warns(UserWarning, match='did not refresh.* role "write"'):
-                assert read(RecalldStore(db.team("a"), index=INDEX))
+                assert read(RecalldStore(db.team("a"), shared=True, index=INDEX))
 
 
 def test_the_ttl_settings_are_the_defaults_of_each_call(store):
     ttl = {"default_ttl": 10, "refresh_on_read": False}
-    items = RecalldStore(store.team, index=INDEX, ttl=ttl)
+    items = RecalldStore(store.team, shared=True, index=INDEX, ttl=ttl)
     items.batch([PutOp(NOTES, "short", {}, ttl=0.5), PutOp(NOTES, "lasting", {})])
     for key in ("default", "freed"):
         items.put(NOTES, key, {})
@@ -126,12 +131,15 @@ def test_the_ttl_settings_are_the_defaults_of_each_call(store):
     store.clock.now += 6 * MINUTE
     assert keys(items.search(NOTES)) == ["lasting", "freed"]
     with pytest.warns(UserWarning, match="does not sweep"):
-        RecalldStore(store.team, ttl={"sweep_interval_minutes": 5})
+        RecalldStore(store.team, shared=True, ttl={"sweep_interval_minutes": 5})
 
 
 def test_each_user_has_a_store_of_their_own_beside_the_teams_other_memories(team):
     say(team, "not an item", id="plain", metadata={"value": {"text": "kim"}})
-    stores = {user: RecalldStore(team, user=user, index=INDEX) for user in (None, "kim", "kim-lee")}
+    stores = {
+        user: RecalldStore(team, user=user, shared=not user, index=INDEX)
+        for user in (None, "kim", "kim-lee")
+    }
     for user, items in stores.items():
         assert (items.get(NOTES, "k"), items.search(()), items.list_namespaces()) == (None, [], [])
         items.put(NOTES, "k", {"text": str(user)})
@@ -142,6 +150,19 @@ def test_each_user_has_a_store_of_their_own_beside_the_teams_other_memories(team
     assert [len(items.search(())) for items in stores.values()] == [1, 0]
 
 
+@pytest.mark.parametrize(
+    ("owner", "cause"),
+    [
+        ({}, "either user="),
+        ({"user": "kim", "shared": True}, "either user="),
+        ({"user": ""}, "name is empty"),
+    ],
+)
+def test_items_are_never_shared_by_omission(team, owner, cause):
+    with pytest.raises(InvalidArgumentError, match=cause):
+        RecalldStore(team, **owner)
+
+
 def test_an_item_that_is_not_indexed_is_neither_embedded_nor_recalled(team):
     embedded = []
 
@@ -149,7 +170,7 @@ def test_an_item_that_is_not_indexed_is_neither_embedded_nor_recalled(team):
         embedded.extend(texts)
         return embed(texts)
 
-    items = RecalldStore(team, index=INDEX | {"embed": watched})
+    items = RecalldStore(team, shared=True, index=INDEX | {"embed": watched})
     asyncio.run(items.aput(NOTES, "open", {"text": "hello", "pin": "1234"}))
     asyncio.run(items.aput(NOTES, "closed", {"text": "secret"}, index=False))
     assert embedded == ["hello"]
@@ -158,7 +179,7 @@ def test_an_item_that_is_not_indexed_is_neither_embedded_nor_recalled(team):
 
 
 def test_with_no_settings_items_are_found_by_meaning_and_by_keyword(each_team):
-    items = RecalldStore(each_team)
+    items = RecalldStore(each_team, shared=True)
     assert items.search(NOTES, query="anything") == []
     items.put(NOTES, "hidden", {"text": "I love pizza"}, index=False)
     items.put(NOTES, "food", {"text": "I love pasta"})
@@ -169,7 +190,7 @@ def test_with_no_settings_items_are_found_by_meaning_and_by_keyword(each_team):
 
 
 def test_many_tasks_share_one_store(each_team):
-    items, names = RecalldStore(each_team, index=INDEX), numbered("k", 20)
+    items, names = RecalldStore(each_team, shared=True, index=INDEX), numbered("k", 20)
 
     async def write_and_read(name):
         await items.aput(NOTES, name, {"text": name})
@@ -199,7 +220,7 @@ BAD_VALUES = {
 
 @pytest.mark.parametrize("cause", BAD_VALUES)
 def test_a_batch_with_a_bad_value_changes_nothing(team, cause):
-    items = RecalldStore(team, index=INDEX)
+    items = RecalldStore(team, shared=True, index=INDEX)
     items.put(NOTES, "old", {})
     good = [PutOp(NOTES, "old", None), PutOp(NOTES, "new", {})]
     with pytest.raises(InvalidArgumentError, match=cause):
@@ -222,16 +243,16 @@ BAD_CALLS = {
 @pytest.mark.parametrize("cause", BAD_CALLS)
 def test_a_bad_call_is_refused_with_its_cause(team, cause):
     with pytest.raises(InvalidArgumentError, match=cause):
-        BAD_CALLS[cause](RecalldStore(team, index=INDEX))
+        BAD_CALLS[cause](RecalldStore(team, shared=True, index=INDEX))
 
 
 def test_bad_settings_and_namespaces_are_refused(shared_db, team):
     with pytest.raises(InvalidArgumentError, match="takes a team"):
         RecalldStore(shared_db)
     with pytest.raises(InvalidArgumentError, match="dims"):
-        RecalldStore(team, index={"embed": embed})
+        RecalldStore(team, shared=True, index={"embed": embed})
     with pytest.raises(InvalidNamespaceError, match="NUL"):
-        RecalldStore(team).batch([GetOp(("kim\0lee",), "k")])
+        RecalldStore(team, shared=True).batch([GetOp(("kim\0lee",), "k")])
 
 
 def test_without_langgraph_the_import_names_the_extra():

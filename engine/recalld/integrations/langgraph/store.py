@@ -12,14 +12,16 @@ from recalld.client.blocking import Team
 from recalld.integrations.langgraph.bridges import Immediate, run_immediately, run_in_background
 from recalld.integrations.langgraph.operations import Operations
 from recalld.integrations.langgraph.plan import Plan, checked_paths
+from recalld.model import limits
 from recalld.model.errors import InvalidArgumentError
 
 
 class RecalldStore(BaseStore):
     """LangGraph's long-term memory, in a team of any client.
 
-    With a `user`, it holds that user's private items and no others. `index` and `ttl` are
-    LangGraph's settings. Unless `index` has an `embed`, recalld's model embeds the items.
+    With a `user`, it holds that user's private items and no others. With `shared`, every reader
+    of the team can recall them. `index` and `ttl` are LangGraph's settings. Unless `index` has an
+    `embed`, recalld's model embeds the items.
     """
 
     supports_ttl = True
@@ -29,12 +31,21 @@ class RecalldStore(BaseStore):
         team: Team | aio.Team,
         *,
         user: str | None = None,
+        shared: bool = False,
         index: IndexConfig | None = None,
         ttl: TTLConfig | None = None,
     ) -> None:
         if not isinstance(team, Team | aio.Team):
             raise InvalidArgumentError(
                 f'RecalldStore takes a team, as in db.team("name"), not {type(team).__name__}.'
+            )
+        if user is not None:  # An empty one, from an unset variable, would share all it writes.
+            limits.check_name("the user's name", user)
+        # LangGraph's custom is a namespace for each user, which hides nothing from a recall.
+        if (user is not None) == bool(shared):
+            raise InvalidArgumentError(
+                'RecalldStore needs either user="name", to keep its items private, or shared=True, '
+                "which lets every reader of the team recall them, whatever their namespace."
             )
         index = index or {}
         embed = index.get("embed")
