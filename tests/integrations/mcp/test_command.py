@@ -12,6 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 import recalld
 from recalld.cli.app import app
 from recalld.cli.store import Embedding, Store
+from recalld.integrations.mcp.http import _bind
 from tests.integrations.mcp.clients import COMMAND, data_of, error_of, over_stdio
 
 pytestmark = pytest.mark.anyio
@@ -80,6 +81,7 @@ async def test_http_needs_the_key_whose_rights_it_has_and_refuses_other_sites(se
     ("options", "key", "cause"),
     [
         ("--http --listen 0.0.0.0:0", "", "needs an API key"),
+        ("--http --listen 0.0.0.0:0", "recalld_key", "has no TLS"),
         ("--http --listen nowhere", "", "cannot listen"),
         ("--http", "owner", "not one that"),
         ("--listen 127.0.0.1:0", "", "needs --http"),
@@ -92,11 +94,19 @@ def test_a_wrong_setting_is_named_and_nothing_starts(
 ):
     monkeypatch.setattr("socket.create_server", lambda *_, **__: pytest.fail("it took a port"))
     monkeypatch.setenv("RECALLD_API_KEY", key)
+    monkeypatch.delenv("RECALLD_INSECURE", raising=False)
     monkeypatch.setattr("recalld.server.logs.start_logging", lambda *_: None)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # Typer replaces it.
     with pytest.raises(recalld.RecalldError, match=cause):
         app(["mcp", "--data", str(folder.data), *options.format(server=server.address).split()])
     assert not folder.data.exists()
+
+
+def test_a_network_that_is_declared_trusted_is_served_with_a_warning(monkeypatch, caplog):
+    monkeypatch.setenv("RECALLD_INSECURE", "true")
+    monkeypatch.setattr("recalld.model.addresses.http_listener", lambda *_: "no real socket")
+    assert _bind("0.0.0.0:0", has_key=True)[1] == "no real socket"
+    assert "has no TLS" in caplog.text
 
 
 def test_a_missing_package_is_named_with_its_install_command(folder):

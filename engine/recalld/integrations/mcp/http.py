@@ -1,6 +1,7 @@
 """Streamable HTTP, and who may use it."""
 
 import logging
+import os
 import socket
 from collections.abc import Callable
 from hmac import compare_digest
@@ -63,6 +64,13 @@ def _bind(listen: str, *, has_key: bool) -> tuple[addresses.Ip, socket.socket]:
             raise InvalidArgumentError(
                 f'"{listen}" is not a loopback address, so it needs an API key. Make one with '
                 "`recalld key create`, and set RECALLD_API_KEY."
+            )
+        # The SDK refuses to send a key in the clear. An MCP client does not, so this end must.
+        if os.environ.get("RECALLD_INSECURE", "").lower() not in ("true", "1"):
+            raise InvalidArgumentError(
+                f'"{listen}" is not a loopback address, and MCP has no TLS here, so the key and '
+                "memories would cross the network readable. Listen on loopback behind a proxy "
+                "with TLS or, on a network that you trust, set RECALLD_INSECURE=true."
             )
         log.warning(addresses.READABLE, listen)
     try:
