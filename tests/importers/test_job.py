@@ -31,10 +31,13 @@ def test_a_second_run_undoes_no_correction_retraction_or_archiving(read, team):
     assert versions(team) == [("better", 2)]
 
 
-def test_what_was_erased_can_be_imported_again_and_the_receipt_warns_of_the_file(read, team):
+def test_what_was_erased_is_not_imported_again_but_what_was_forgotten_is(read, team):
     read("t.json", rows("a"), into=team, user="ada")
-    assert "files that were imported" in " ".join(team.erase(user="ada").out_of_reach)
+    team.forget(where={"kind": "fact"}, user="ada")
     assert read("t.json", into=team, user="ada").report.imported == 1
+    assert "files that were imported" in " ".join(team.erase(user="ada").out_of_reach)
+    assert read("t.json", into=team, user="ada").report.imported == 0
+    assert team.count(user="ada") == 0
 
 
 def test_rows_of_one_key_are_its_versions_by_time(read, team):

@@ -59,6 +59,7 @@ def _quoting(draft: Draft, view: View, gone: Sequence[Memory]) -> list[Memory]:
 
 def erase_user(draft: Draft, view: View, user: str) -> Erased:
     memories = forget(draft, view, programs.writable(user, False, ""))
+    _leave_tombstones(draft, memories)
     for table in (tables.SESSION_NAMES, tables.MARKS):
         draft.clear(tables.owned(table, user))
     return Erased(
@@ -84,7 +85,7 @@ def erase_matching(draft: Draft, view: View, program: programs.Program, user: st
         serials = view.serials(programs.all_of([derivable, citing_any(found)]))
         citing = view.ledger.memories(serials.tolist())
         citing += [memory for source in found for memory in earlier_by_source[_name(source)]]
-        found = list(filter(doomed.supports, citing))
+        found = [*filter(doomed.supports, citing), *_collapsed_into(draft, found)]
 
     draft.clear(tables.owned(tables.TOPICS, user))  # Their anchors are queries, as traces are.
     gone = list(doomed.memories.values())
@@ -92,6 +93,7 @@ def erase_matching(draft: Draft, view: View, program: programs.Program, user: st
     for versions in cut:
         _erase_versions(draft, view, next(iter(versions.values())), set(versions))
     _remove(draft, gone)
+    _leave_tombstones(draft, gone)
     emptied = _erase_from_sessions(draft, view, gone)
     return Erased(len(matched), len(gone) - len(matched), sum(map(len, cut)), emptied)
 
@@ -166,6 +168,20 @@ class _Doomed:
 
 def _name(memory: Memory) -> Name:
     return memory.user, memory.id
+
+
+def _collapsed_into(draft: Draft, keepers: Sequence[Memory]) -> Iterator[Memory]:
+    """The archived duplicates, which hold the same text where no recall shows it."""
+    for keeper in keepers:
+        for id in keeper.notes.duplicates:
+            held = draft.held(tables.head_key(keeper.user, id))
+            if held and held.memory.notes.moved.into == keeper.id:
+                yield held.memory
+
+
+def _leave_tombstones(draft: Draft, memories: Sequence[Memory]) -> None:
+    for memory in memories:
+        draft.put(tables.tombstone_key(memory), b"")
 
 
 def _remove(draft: Draft, memories: Sequence[Memory]) -> None:

@@ -59,12 +59,19 @@ def load(draft: Draft, memories: Sequence[Memory]) -> None:
 def load_new(draft: Draft, memories: Sequence[Memory]) -> int:
     """Write those that have no incumbent, and return how many."""
     stamp, count = _stamp(draft), 0
+    memories = [m for m, gone in zip(memories, erased(draft, memories), strict=True) if not gone]
     for memory, incumbent in zip(memories, incumbents(draft, memories), strict=True):
         if incumbent is None:
             claim = claim_of(memory)
             _write(draft, _settle_id(draft, memory, claim.slot), claim, stamp, False)
             count += 1
     return count
+
+
+def erased(draft: Draft, memories: Sequence[Memory]) -> list[bool]:
+    """Whether each one's id was once erased. Reading a file again must not undo that."""
+    draft.read_ahead(keys := list(map(tables.tombstone_key, memories)))
+    return [draft.get(key) is not None for key in keys]
 
 
 def incumbents(draft: Draft, memories: Sequence[Memory]) -> Iterator[Head | None]:

@@ -57,7 +57,7 @@ class OnnxModel:
         if len(parts) == 1:
             return [self._graph.infer(parts[0])]
         # A pool for each call, so that a short call never queues behind a bulk load.
-        with ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="recalld-embed") as pool:
+        with ThreadPoolExecutor(os.process_cpu_count(), thread_name_prefix="recalld-embed") as pool:
             return list(pool.map(self._graph.infer, parts))
 
 

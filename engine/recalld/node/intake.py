@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import batched
+from itertools import batched, compress
 from typing import NamedTuple
 
 from recalld.claims import switches, writing
@@ -95,6 +95,8 @@ def _check_ids(memories: Sequence[Memory]) -> None:
 
 def _remove_held(draft: Draft, rows: dict[int, Memory]) -> list[int]:
     """Take out the rows that the team has. Return those of them that it has with another text."""
+    for row in list(compress(rows, writing.erased(draft, list(rows.values())))):
+        del rows[row]  # Before it is embedded, which could send it to an endpoint.
     heads = zip(rows, writing.incumbents(draft, list(rows.values())), strict=True)
     serials = {row: head.serial for row, head in heads if head}
     texts = {serial: held.text for serial, held in draft.memories(serials.values()).items()}

@@ -14,7 +14,7 @@ from recalld.service.lanes import TICK, Lane, Turn
 # Calls in flight. Once the node is crowded, only lanes that have few take more.
 # A lane has more room than the gate has for stalled calls, so those cannot fill it.
 LANE_ROOM, CROWD, FEW = 128, 192, 2
-_WIDTH = min(max((os.cpu_count() or 1) // 2, 1), 4)
+_WIDTH = min(max((os.process_cpu_count() or 1) // 2, 1), 4)
 _WIDTHS = {"read": _WIDTH, "write": 2 * _WIDTH}  # Writes share an fsync. The other lanes have 1.
 _COMPANY = 60.0  # Seconds. A team that has had the node to itself for longer takes no turns.
 # A team presses if it has had a queue, or one long call, for this many seconds. While another team

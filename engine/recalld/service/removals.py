@@ -18,7 +18,7 @@ from recalld.v1 import recalld_pb2 as pb
 _PLACES = ("the database and its log", "index segments and their postings", "traces", "caches")
 _OUT_OF_REACH = (
     "backups, snapshots and exports that were made earlier, and files that were imported",
-    "copies in memories outside the scope: other users', or shared ones",
+    "copies in memories outside the scope: other users', shared ones, or published topics",
     "freed blocks of the disk and of RAM, until they are reused",
     "what clients and an embedding endpoint were sent",
 )

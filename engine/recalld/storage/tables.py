@@ -9,7 +9,9 @@
     "s" (user) (agent) ~sequence        Session
     "g" (user) (key)                    nothing: a guard that has been taken
     "m" (user) (stage, task, session)   the state in which it was last distilled
+    "m" (user) (topic, task) (id)       the ordinals of a topic's members
     "p" (user) ordinal                  the queries that anchor a topic
+    "z" (user, id)                      nothing: it was erased, so `load_new` leaves it out
     "c", "x"                            see `records.py`
 
 Brackets stand for a fingerprint, and ~ for a number that is inverted so that the newest is first.
@@ -27,7 +29,7 @@ from recalld.v1.recalld_pb2 import Memory
 number = struct.Struct(">Q").pack
 
 CHRONICLE, RULINGS, SESSION_NAMES, SESSIONS, GUARDS = b"o", b"u", b"n", b"s", b"g"
-MARKS, TOPICS = b"m", b"p"
+MARKS, TOPICS, TOMBSTONES = b"m", b"p", b"z"
 HEADS, SLOTS, GISTS = b"h", b"k", b"d"
 
 _HEAD = struct.Struct(">QQQqB")
@@ -48,6 +50,10 @@ def inverted(value: int) -> bytes:
 
 def head_key(user: str, id: str) -> bytes:
     return HEADS + fingerprint(user, id)
+
+
+def tombstone_key(memory: Memory) -> bytes:
+    return TOMBSTONES + fingerprint(memory.user, memory.id)
 
 
 def slot_key(memory: Memory) -> bytes:

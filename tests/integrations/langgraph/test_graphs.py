@@ -33,7 +33,7 @@ def test_the_blocking_and_the_async_nodes_of_a_graph_share_a_store(each_team):
         store.put(("visits", state["guest"]), str(state["earlier"]), {"text": "came by"})
 
     builder = StateGraph(Visit).add_sequence([look, note]).add_edge(START, "look")
-    graph = builder.compile(store=RecalldStore(each_team, shared=True, index=INDEX))
+    graph = builder.compile(store=RecalldStore(each_team, index=INDEX))
     guests = ["kim-lee", "kim", "kim", "kim-lee", "kim"]
     visits = [asyncio.run(graph.ainvoke({"guest": guest})) for guest in guests]
     assert [visit["earlier"] for visit in visits] == [0, 0, 1, 1, 2]

@@ -128,7 +128,7 @@ def assert_alike(op, ours, theirs):
 @pytest.mark.parametrize("awaits", [False, True])
 def test_random_batches_get_the_answers_of_the_store_in_memory(each_team, awaits, request):
     draws, values = Draws(request.node.name), [{}]
-    store, reference = RecalldStore(each_team, shared=True, index=INDEX), Reference(index=INDEX)
+    store, reference = RecalldStore(each_team, index=INDEX), Reference(index=INDEX)
 
     async def compare():
         for _ in range(60):
@@ -143,7 +143,7 @@ def test_random_batches_get_the_answers_of_the_store_in_memory(each_team, awaits
 def test_random_filters_and_listings_get_the_answers_of_the_store_in_memory(team):
     draws, store, reference = (
         Draws(0),
-        RecalldStore(team, shared=True, index=INDEX),
+        RecalldStore(team, index=INDEX),
         Reference(index=INDEX),
     )
     puts = [draws.put() for _ in range(100)]

@@ -153,14 +153,18 @@ def test_each_user_has_a_store_of_their_own_beside_the_teams_other_memories(team
 @pytest.mark.parametrize(
     ("owner", "cause"),
     [
-        ({}, "either user="),
         ({"user": "kim", "shared": True}, "either user="),
         ({"user": ""}, "name is empty"),
     ],
 )
-def test_items_are_never_shared_by_omission(team, owner, cause):
+def test_an_unclear_owner_is_refused(team, owner, cause):
     with pytest.raises(InvalidArgumentError, match=cause):
         RecalldStore(team, **owner)
+
+
+def test_items_are_never_shared_by_omission(team):
+    RecalldStore(team, index=INDEX).put(("memories", "kim"), "k", {"text": "hello"})
+    assert [team.count(user=user) for user in (None, "lee", "langgraph")] == [0, 0, 1]
 
 
 def test_an_item_that_is_not_indexed_is_neither_embedded_nor_recalled(team):

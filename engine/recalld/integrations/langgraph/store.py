@@ -15,11 +15,13 @@ from recalld.integrations.langgraph.plan import Plan, checked_paths
 from recalld.model import limits
 from recalld.model.errors import InvalidArgumentError
 
+DEFAULT_USER = "langgraph"
+
 
 class RecalldStore(BaseStore):
     """LangGraph's long-term memory, in a team of any client.
 
-    With a `user`, it holds that user's private items and no others. With `shared`, every reader
+    It holds the private items of one `user`, by default "langgraph". With `shared`, every reader
     of the team can recall them. `index` and `ttl` are LangGraph's settings. Unless `index` has an
     `embed`, recalld's model embeds the items.
     """
@@ -41,12 +43,10 @@ class RecalldStore(BaseStore):
             )
         if user is not None:  # An empty one, from an unset variable, would share all it writes.
             limits.check_name("the user's name", user)
-        # LangGraph's custom is a namespace for each user, which hides nothing from a recall.
-        if (user is not None) == bool(shared):
-            raise InvalidArgumentError(
-                'RecalldStore needs either user="name", to keep its items private, or shared=True, '
-                "which lets every reader of the team recall them, whatever their namespace."
-            )
+        if shared and user is not None:
+            raise InvalidArgumentError("RecalldStore takes either user= or shared=True, not both.")
+        # LangGraph's custom is a namespace for each person, which hides nothing from a recall.
+        user = None if shared else user or DEFAULT_USER
         index = index or {}
         embed = index.get("embed")
         if embed is not None and not index.get("dims"):
