@@ -83,10 +83,12 @@ def _neighbours(
             turns = columns_at(segments, index).turns
             start = number if index == home else _first_turn_from(turns, own.session, own.ordinal)
             for side in range(2):
-                at, taken = start - 1 + side, 0
-                while 0 <= at < len(turns) and taken < REACH and abs(at - start) < _SKIPPED:
+                at, taken, passed, last = start - 1 + side, 0, 0, 0
+                while 0 <= at < len(turns) and taken < REACH and passed < _SKIPPED:
                     if turns[at].session != own.session:
                         break
+                    passed += int(turns[at].ordinal != last)  # A turn's versions count once.
+                    last = turns[at].ordinal
                     place, gap = firsts[index] + turns[at].row, abs(turns[at].ordinal - own.ordinal)
                     if gap and has(visible, place):
                         _keep_if_near(

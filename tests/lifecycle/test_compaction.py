@@ -44,12 +44,13 @@ def test_collapsing_leaves_a_hit_for_each_filter_on_metadata(team):
     assert ids(team.recall(vector=QUERY)) == ["a2"]
 
 
-def test_erasing_the_one_that_stays_takes_its_archived_duplicates(team):
-    for id in "ab":
-        note(team, id, text="the same")
+@pytest.mark.parametrize("copies", [1, 1020])
+def test_erasing_the_one_that_stays_takes_its_archived_duplicates(team, copies):
+    team.load(table(scattered(copies + 1), text="the same"))
     team.compact(dedupe=True)
-    receipt = team.erase(where={"id": "b"})
-    assert (receipt.memories, receipt.derived, tiers(team)) == (1, 1, {})
+    (keeper,) = team.list()
+    receipt = team.erase(where={"id": keeper.id})
+    assert (receipt.memories, receipt.derived, tiers(team)) == (1, copies, {})
 
 
 def test_collapsing_many_adds_one_record_to_the_history_of_the_one_that_stays(team, aging_store):

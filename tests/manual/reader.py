@@ -17,9 +17,10 @@ from pathlib import Path
 from unittest import mock
 
 import typer
+from typer.core import TyperGroup
 
 import recalld
-from recalld.cli import serve
+from recalld.cli import commands, serve, stopping
 from recalld.cli.app import app
 from recalld.client.itinerary import plan_routes
 from recalld.model.wire import DEFAULT_ADDRESS
@@ -47,7 +48,9 @@ def _inert_command():
             disarmed(each)
         return command
 
-    return disarmed(typer.main.get_command(app))
+    # The real root loads each command anew, armed.
+    every = {name: commands.load(name) for name in commands.COMMANDS}
+    return disarmed(TyperGroup(name="recalld", commands=every))
 
 
 def parse(arguments):
@@ -125,7 +128,7 @@ class Reader(ExitStack):
         named = [DEFAULT_ADDRESS, *_LOOPBACK.findall(" ".join(options))]
         arguments = ["serve", *(_LOOPBACK.sub(_ANY_PORT, option) for option in options)]
         said, signals = queue.SimpleQueue(), mock.Mock()
-        self._patch.setattr(serve, "signal", signals)
+        self._patch.setattr(stopping, "signal", signals)
         self._patch.setattr(serve, "print", lambda line, **_: said.put(line), raising=False)
         thread = self._server.enter_context(ThreadPoolExecutor(1))
         serving = thread.submit(_run, [*arguments, "--listen", _ANY_PORT])

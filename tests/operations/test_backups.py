@@ -117,6 +117,15 @@ def test_half_a_line_in_the_ledger_costs_no_later_one(store, tmp_path, restored)
     assert ids(restored(erasures=store.folder).team("platform").list()) == ["m2"]
 
 
+def test_what_was_erased_stays_out_of_imports_after_a_restore(store, tmp_path, restored):
+    store.team.load_new(rows := table(scattered(3)))
+    store.db.backup(tmp_path / "backup")
+    store.team.forget("m0")
+    store.team.erase(where={"id": "m1"})
+    (team := restored(erasures=store.folder).team("platform")).load_new(rows)
+    assert ids(team.list()) == ["m2", "m0"]
+
+
 def test_a_damaged_backup_is_refused_and_leaves_no_store(store, tmp_path):
     store.team.forget(store.team.remember("tea", vector=QUERY).id)
     store.db.backup(backup := tmp_path / "backup")

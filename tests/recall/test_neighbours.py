@@ -112,3 +112,18 @@ def test_of_two_equal_matches_the_one_whose_session_holds_a_better_match_wins(te
     team.remember(**weak, id="off topic", session="other")
     found = relevances(team)
     assert found["on topic"] > found["off topic"]
+
+
+def test_a_recall_of_the_past_finds_the_same_neighbours_whatever_came_before(store):
+    team, times = store.team, []
+    crowd(team)
+    say_match(team)
+    for _ in range(70):
+        say(team, "often", "next", metadata={"version": len(times)})
+        times.append(store.clock.now + DAY / 2)
+        store.clock.now += DAY
+    say_match(team, metadata={"version": 2})
+    first = relevances(team, as_of=times[0])
+    for time in times:
+        ask(team, as_of=time)
+    assert relevances(team, as_of=times[0]) == pytest.approx(first, abs=0.02)

@@ -4,6 +4,7 @@ import socket
 import ssl
 import threading
 from contextlib import ExitStack, closing
+from itertools import repeat
 
 import grpc
 import httpx
@@ -18,6 +19,7 @@ from recalld.client import attempts
 from recalld.model import wire
 from recalld.server import gate, grpc_server, streams
 from recalld.server.listening import binding
+from recalld.v1.recalld_pb2 import Call, ListRequest
 from recalld.web.serving import serving_http, serving_metrics
 from tests.data import scattered, table
 from tests.harness import PATIENCE
@@ -65,6 +67,17 @@ def test_a_client_that_stays_silent_is_cut_off(server, stall, monkeypatch):
     server.restart()
     calls = [*stall(server, "Load", 1), *stall(server, "Exchange", 1)]
     assert [call.code() for call in calls] == [grpc.StatusCode.CANCELLED] * 2
+
+
+def test_a_client_that_never_reads_its_answers_is_cut_off(server, monkeypatch):
+    with recalld.connect(server.address) as db:
+        db.team("a").load(table(scattered(20), text="x" * 50_000))
+    monkeypatch.setattr(streams, "_IDLE", 0.5)
+    server.restart()
+    call = Call(method="List", request=ListRequest(team="a").SerializeToString())
+    with grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
+        asked = channel.stream_stream(PATHS["Exchange"])(repeat(call.SerializeToString()), PATIENCE)
+        assert asked.code() == grpc.StatusCode.CANCELLED
 
 
 def test_the_sdk_goes_on_when_its_idle_stream_is_cut(server, connect):

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from recalld.index import merging, programs
 from recalld.index.filters import filter_program
 from recalld.index.tail import read_into_tail
 from recalld.index.view import View
-from recalld.model.memory import LATE, MADE_BY, OUTWEIGHED, QUOTING
+from recalld.model import limits
+from recalld.model.memory import ARCHIVE, LATE, MADE_BY, OUTWEIGHED, QUOTING
 from recalld.storage import tables
 from recalld.storage.tables import ERASED, Entry
 from recalld.v1.recalld_pb2 import Memory
@@ -59,7 +60,7 @@ def _quoting(draft: Draft, view: View, gone: Sequence[Memory]) -> list[Memory]:
 
 def erase_user(draft: Draft, view: View, user: str) -> Erased:
     memories = forget(draft, view, programs.writable(user, False, ""))
-    _leave_tombstones(draft, memories)
+    leave_tombstones(draft, (tables.head_key(*_name(memory)) for memory in memories))
     for table in (tables.SESSION_NAMES, tables.MARKS):
         draft.clear(tables.owned(table, user))
     return Erased(
@@ -85,7 +86,7 @@ def erase_matching(draft: Draft, view: View, program: programs.Program, user: st
         serials = view.serials(programs.all_of([derivable, citing_any(found)]))
         citing = view.ledger.memories(serials.tolist())
         citing += [memory for source in found for memory in earlier_by_source[_name(source)]]
-        found = [*filter(doomed.supports, citing), *_collapsed_into(draft, found)]
+        found = [*filter(doomed.supports, citing), *_collapsed_into(view, found)]
 
     draft.clear(tables.owned(tables.TOPICS, user))  # Their anchors are queries, as traces are.
     gone = list(doomed.memories.values())
@@ -93,7 +94,7 @@ def erase_matching(draft: Draft, view: View, program: programs.Program, user: st
     for versions in cut:
         _erase_versions(draft, view, next(iter(versions.values())), set(versions))
     _remove(draft, gone)
-    _leave_tombstones(draft, gone)
+    leave_tombstones(draft, (tables.head_key(*_name(memory)) for memory in gone))
     emptied = _erase_from_sessions(draft, view, gone)
     return Erased(len(matched), len(gone) - len(matched), sum(map(len, cut)), emptied)
 
@@ -170,18 +171,20 @@ def _name(memory: Memory) -> Name:
     return memory.user, memory.id
 
 
-def _collapsed_into(draft: Draft, keepers: Sequence[Memory]) -> Iterator[Memory]:
+def _collapsed_into(view: View, keepers: Sequence[Memory]) -> Iterator[Memory]:
     """The archived duplicates, which hold the same text where no recall shows it."""
     for keeper in keepers:
-        for id in keeper.notes.duplicates:
-            held = draft.held(tables.head_key(keeper.user, id))
-            if held and held.memory.notes.moved.into == keeper.id:
-                yield held.memory
+        if ids := keeper.notes.duplicates:
+            is_cut = len(ids) == limits.LINKS  # It lists only the latest.
+            among = programs.named("tier", ARCHIVE) if is_cut else programs.named("id", *ids)
+            serials = view.serials(programs.all_of([programs.named("user", keeper.user), among]))
+            archived = view.ledger.memories(serials.tolist())
+            yield from (memory for memory in archived if memory.notes.moved.into == keeper.id)
 
 
-def _leave_tombstones(draft: Draft, memories: Sequence[Memory]) -> None:
-    for memory in memories:
-        draft.put(tables.tombstone_key(memory), b"")
+def leave_tombstones(draft: Draft, heads: Iterable[bytes]) -> None:
+    for head in heads:
+        draft.put(tables.tombstone_key(head), b"")
 
 
 def _remove(draft: Draft, memories: Sequence[Memory]) -> None:

@@ -70,7 +70,8 @@ def load_new(draft: Draft, memories: Sequence[Memory]) -> int:
 
 def erased(draft: Draft, memories: Sequence[Memory]) -> list[bool]:
     """Whether each one's id was once erased. Reading a file again must not undo that."""
-    draft.read_ahead(keys := list(map(tables.tombstone_key, memories)))
+    keys = [tables.tombstone_key(tables.head_key(m.user, m.id)) for m in memories]
+    draft.read_ahead(keys)
     return [draft.get(key) is not None for key in keys]
 
 

@@ -1,7 +1,5 @@
 """`recalld demo`."""
 
-import signal
-import threading
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +11,7 @@ import recalld
 from recalld.cli.demo_script import SCENES, Scene, memories
 from recalld.cli.demo_story import tell_story
 from recalld.cli.output import console
+from recalld.cli.stopping import Stop
 from recalld.model.clock import system_clock, to_datetime
 from recalld.server.process import spawn
 
@@ -47,9 +46,7 @@ def demo(
 
 
 def _keep_open(url: str) -> None:
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    stop = Stop()
     console().print(f"\nThe inspector is at {url}/team?team=demo", style="bold", soft_wrap=True)
     console().print('Start with Traces, or with the memory "staging-db". Ctrl-C stops it.')
     stop.wait()

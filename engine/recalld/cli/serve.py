@@ -2,9 +2,7 @@
 
 import gc
 import logging
-import signal
 import sys
-import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,6 +14,7 @@ import typer
 from recalld.cli.groups import with_option_groups
 from recalld.cli.membership import Membership
 from recalld.cli.settings import take_settings
+from recalld.cli.stopping import Stop
 from recalld.cli.store import Embedding, Llm
 from recalld.cli.values import duration_option, size_option
 from recalld.embedding import open_embedder
@@ -130,9 +129,7 @@ def serve(
     # At the default of 5 ms, one busy thread delays each step of every other call by that much.
     sys.setswitchinterval(0.0001)
     gc.freeze()  # Or every full collection would walk all that Numba has loaded.
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    stop = Stop()
     with ExitStack() as stack:
         if membership.cluster:
             member = stack.enter_context(membership.service(data, embedder, caches.budgets(), tls))
@@ -144,7 +141,7 @@ def serve(
         if first_key and not service.node.keys.listed():
             _show_first_key(service)
         if private:
-            stack.enter_context(serving_privately(service, caches.budgets().idle, stop.set))
+            stack.enter_context(serving_privately(service, caches.budgets().idle, stop.ask))
             stop.wait()
             return
         site = url = None

@@ -210,7 +210,8 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
 
 def _values(column: Any) -> list[Any]:
     """Arrow takes microseconds to make each value, and most columns have few distinct ones."""
-    if not pa.types.is_nested(column.type) and len(distinct := column.unique()) == 1:
+    is_plain = pa.types.is_primitive(column.type) or column.type == pa.string()
+    if is_plain and len(distinct := column.unique()) == 1:
         return list(distinct.to_pylist() * len(column))
     return list(column.to_pylist())
 

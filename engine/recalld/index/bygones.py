@@ -31,6 +31,11 @@ class Bygones:
         self._chronicles: dict[bytes, _Chronicles] = {}  # By their keys' prefix.
         self._segments: list[Segment] = []
 
+    @property
+    def heap_bytes(self) -> int:
+        entries = [each for kept in self._chronicles.copy().values() for each in kept.entries[:]]
+        return sum(e.nbytes for e in entries) + sum(s.total_bytes for s in self._segments)
+
     def note(self, keys: Iterable[bytes]) -> None:
         """Of table entries that have changed, before any view shows that."""
         for key in keys if self._chronicles else ():

@@ -68,7 +68,7 @@ class Residence:
             return 0
         if self._sizes[team][0] != (mark := hash((id(view), view.state.sequence))):
             self._sizes[team] = mark, sum(map(heap_bytes, view.segments))
-        return self._sizes[team][1]
+        return self._sizes[team][1] + view.bygones.heap_bytes
 
 
 def _size(folder: Path) -> int:

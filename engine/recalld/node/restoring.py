@@ -16,7 +16,7 @@ from recalld.node import doctor
 from recalld.node.node import Node
 from recalld.node.purging import purge
 from recalld.node.team import Team
-from recalld.storage import manifest
+from recalld.storage import manifest, tables
 from recalld.storage.erasures import NAMED, Deleted, Deletion, deleted_since, parse
 from recalld.storage.folder import DATABASE, ERASURES, resolved, sync
 from recalld.v1.recalld_pb2 import Diagnosis
@@ -106,4 +106,5 @@ def _erase(team: Team, gone: Deleted, draft: Draft) -> Result:
     if gone.is_dropped:  # What was split off first lives on, and the backup has it only here.
         stored = {table + rest for table in NAMED for rest, _ in draft.ledger.scan(table)}
         keys = keys | (stored - gone.moved)
+    erasing.leave_tombstones(draft, (key for key in gone.erased if key.startswith(tables.HEADS)))
     return (erasing.erase_again(draft, team.index.view, keys, gone.versions),)

@@ -73,7 +73,7 @@ def running(
                 status.set(subject, states.SERVING if is_ready else states.NOT_SERVING)
         for gate in gates:
             gate.end_overdue()
-        streams.idle.end_overdue()
+        streams.end_overdue()
 
     with ThreadPoolExecutor(_THREADS, "recalld-call") as threads:
         server = grpc.server(

@@ -28,7 +28,8 @@ class Streams:
         """`shown` is kept filled with the open ones, for the status."""
         self._answer, self._gates, self._shown = answer, gates, shown
         self._slots = threading.Semaphore(STREAMS)
-        self.idle = Idlers(STREAMS, _IDLE)
+        self._idle = Idlers(STREAMS, _IDLE)
+        self._unread = Idlers(STREAMS, _IDLE)  # Their clients have yet to take an answer.
         self._stopping = False
 
     def serve(self, exchange: Exchange) -> None:
@@ -44,10 +45,14 @@ class Streams:
         finally:
             exchange.end(*status)
 
+    def end_overdue(self) -> None:
+        self._idle.end_overdue()
+        self._unread.end_overdue()
+
     def end_all(self) -> None:
         """Now if they are idle, else after their answer. A graceful stop would wait for them."""
         self._stopping = True
-        self.idle.end_all()
+        self._idle.end_all()
 
     @contextmanager
     def _slot_for(self, exchange: Exchange) -> Iterator[None]:
@@ -57,21 +62,26 @@ class Streams:
             self._shown.add(exchange)
             yield
         finally:
-            self.idle.since.pop(exchange, None)
+            self._idle.since.pop(exchange, None)
             self._shown.discard(exchange)
             self._slots.release()
 
     def _carry(self, exchange: Exchange, caller: Caller) -> None:
-        idle_since, answer = self.idle.since, None
+        idle_since, answer = self._idle.since, None
         idle_since[exchange] = monotonic()
         while not self._stopping and (call := exchange.receive(answer)) is not None:
             idle_since.pop(exchange, None)
             answered = self._answer(caller, call)
             answer = answered.SerializeToString()
             if answered.code == _UNAUTHENTICATED:  # A revoked key keeps no stream.
-                exchange.send(answer)
+                self._send(exchange, answer)
                 break
             if self._stopping or len(answer) > _SENT_AT_ONCE:  # A stop must not cut it short.
-                exchange.send(answer)
+                self._send(exchange, answer)
                 answer = None
             idle_since[exchange] = monotonic()
+
+    def _send(self, exchange: Exchange, answer: bytes) -> None:
+        self._unread.add(exchange)
+        exchange.send(answer)
+        self._unread.since.pop(exchange, None)

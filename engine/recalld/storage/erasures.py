@@ -6,6 +6,7 @@ It is a file of its own, so that it outlives damage to the database. Each line i
     at         the time and the sequence of the change
     keys       the keys of the heads, session names and guards that went. They are hashes
     versions   [a head's key, a version] for each version that went alone
+    erased     true if those memories were erased, and so are not to be imported again
     moved_to   if the keys were only moved: the uid of the team that has them now
     dropped    true if the whole team went
     revoked    the id of an API key. Such a line has an empty team
@@ -47,7 +48,9 @@ class ErasureLedger:
     ) -> None:
         gone = [key for key, value in change.entries.items() if value is None]
         if (keys := tuple(key for key in gone if key.startswith(NAMED))) or versions:
-            self._append(Deletion(*_place(change.state), keys, tuple(versions), moved_to))
+            erased = any(key.startswith(tables.TOMBSTONES) for key in change.entries)
+            place = _place(change.state)
+            self._append(Deletion(*place, keys, tuple(versions), moved_to, erased=erased))
 
     def note_drop(self, state: TeamState) -> None:
         self._append(Deletion(*_place(state), dropped=True))
@@ -87,6 +90,7 @@ class Deletion(NamedTuple):
     moved_to: bytes = b""
     dropped: bool = False
     revoked: str = ""
+    erased: bool = False
 
     def line(self) -> bytes:
         optional = {
@@ -95,6 +99,7 @@ class Deletion(NamedTuple):
             "moved_to": self.moved_to.hex(),
             "dropped": self.dropped,
             "revoked": self.revoked,
+            "erased": self.erased,
         }
         given = {name: value for name, value in optional.items() if value}
         return json.dumps({"team": self.team.hex(), "at": self.at} | given).encode() + b"\n"
@@ -124,6 +129,7 @@ def _deletion(
     moved_to: str = "",
     dropped: bool = False,
     revoked: str = "",
+    erased: bool = False,
 ) -> Deletion:
     recorded, sequence = map(operator.index, at)
     whole = tuple(map(bytes.fromhex, keys))
@@ -133,7 +139,7 @@ def _deletion(
     if not (named or dropped is True or key_id) or not all(key.startswith(NAMED) for key in named):
         raise ValueError
     uid, target = bytes.fromhex(team), bytes.fromhex(moved_to)
-    return Deletion(uid, (recorded, sequence), whole, parts, target, dropped, key_id)
+    return Deletion(uid, (recorded, sequence), whole, parts, target, dropped, key_id, bool(erased))
 
 
 @dataclass
@@ -141,6 +147,7 @@ class Deleted:
     keys: set[bytes] = field(default_factory=set)
     versions: set[tuple[bytes, int]] = field(default_factory=set)
     moved: set[bytes] = field(default_factory=set)  # Keys that went to another team.
+    erased: set[bytes] = field(default_factory=set)  # Those of the keys that were.
     is_dropped: bool = False
 
 
@@ -160,6 +167,8 @@ def deleted_since(ledger: Iterable[Deletion], states: Sequence[TeamState]) -> di
                 origins[entry.moved_to][key] = homes
             for home in homes:
                 (deleted[home].moved if entry.moved_to else deleted[home].keys).add(key)
+                if entry.erased:
+                    deleted[home].erased.add(key)
         for key, version in entry.versions:
             for home in own | moved_in.get(key, set()):
                 deleted[home].versions.add((key, version))

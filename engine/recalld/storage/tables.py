@@ -52,8 +52,8 @@ def head_key(user: str, id: str) -> bytes:
     return HEADS + fingerprint(user, id)
 
 
-def tombstone_key(memory: Memory) -> bytes:
-    return TOMBSTONES + fingerprint(memory.user, memory.id)
+def tombstone_key(head: bytes) -> bytes:
+    return TOMBSTONES + head.removeprefix(HEADS)
 
 
 def slot_key(memory: Memory) -> bytes:
