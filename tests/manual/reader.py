@@ -20,6 +20,7 @@ import typer
 from typer.core import TyperGroup
 
 import recalld
+from recalld import sdk
 from recalld.cli import commands, serve, stopping
 from recalld.cli.app import app
 from recalld.client.itinerary import plan_routes
@@ -68,7 +69,7 @@ class Reader(ExitStack):
         super().__init__()
         self._patch, self._names, self._addresses = monkeypatch, {}, {}
         self._server = self.enter_context(ExitStack())
-        for module in (recalld, recalld.aio):
+        for module in (sdk, recalld.aio):
             monkeypatch.setattr(module, "plan_routes", self._plan_routes)
         real_open = recalld.open
         monkeypatch.setattr(recalld, "open", lambda *a, **k: self.enter_context(real_open(*a, **k)))

@@ -22,7 +22,7 @@ from recalld.server.listening import binding
 from recalld.v1.recalld_pb2 import Call, ListRequest
 from recalld.web.serving import serving_http, serving_metrics
 from tests.data import scattered, table
-from tests.harness import PATIENCE
+from tests.harness import PATIENCE, eventually
 from tests.network import Stub, bearing
 
 PATHS = {name: wire.METHODS[name].path for name in ("Load", "Count", "Exchange")} | {
@@ -72,12 +72,14 @@ def test_a_client_that_stays_silent_is_cut_off(server, stall, monkeypatch):
 def test_a_client_that_never_reads_its_answers_is_cut_off(server, monkeypatch):
     with recalld.connect(server.address) as db:
         db.team("a").load(table(scattered(20), text="x" * 50_000))
-    monkeypatch.setattr(streams, "_IDLE", 0.5)
+    monkeypatch.setattr(streams, "_IDLE", 1)
     server.restart()
     call = Call(method="List", request=ListRequest(team="a").SerializeToString())
     with grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
-        asked = channel.stream_stream(PATHS["Exchange"])(repeat(call.SerializeToString()), PATIENCE)
-        assert asked.code() == grpc.StatusCode.CANCELLED
+        calls = repeat(call.SerializeToString(), 30)  # Their answers are more than gRPC buffers.
+        asked = channel.stream_stream(PATHS["Exchange"])(calls, 2 * PATIENCE)
+        assert next(asked) and server.service.meter.streams
+        assert eventually(lambda: not server.service.meter.streams)
 
 
 def test_the_sdk_goes_on_when_its_idle_stream_is_cut(server, connect):

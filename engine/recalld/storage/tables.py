@@ -20,8 +20,6 @@ Brackets stand for a fingerprint, and ~ for a number that is inverted so that th
 import struct
 from typing import NamedTuple
 
-import numpy as np
-
 from recalld.model.change import fingerprint
 from recalld.model.memory import LATE, OUTDATED, OUTWEIGHED, WRONG
 from recalld.v1.recalld_pb2 import Memory
@@ -34,12 +32,15 @@ HEADS, SLOTS, GISTS = b"h", b"k", b"d"
 
 _HEAD = struct.Struct(">QQQqB")
 _ENTRY = struct.Struct(">qqQB")
-STORED_ENTRY = np.dtype(  # The end of its key, and then its value.
-    {
-        "names": ["ordinal", "serial", "written", "observed", "version", "status"],
-        "formats": [">u8", ">u8", ">i8", ">i8", ">u8", "u1"],
-    }
-)
+# For NumPy: the end of an entry's key, and then its value.
+STORED_ENTRY = [
+    ("ordinal", ">u8"),
+    ("serial", ">u8"),
+    ("written", ">i8"),
+    ("observed", ">i8"),
+    ("version", ">u8"),
+    ("status", "u1"),
+]
 ERASED = "erased"  # The record is gone, but the one before it did not go on standing.
 STATUSES = ("", LATE, OUTWEIGHED, WRONG, OUTDATED, ERASED)  # As in `recalld_kernels.chronicles`.
 
