@@ -1,10 +1,9 @@
 import hashlib
 
 import pytest
-from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from recalld.embedding import DEFAULT_MODEL
+from recalld.embedding import DEFAULT_MODEL, embedder
 from recalld.packs.tokens import estimate_tokens
 
 TEXTS = [
@@ -19,7 +18,7 @@ TEXTS = [
 
 @pytest.mark.parametrize("text", TEXTS)
 def test_the_estimate_is_no_lower_than_a_real_count(text):
-    tokenizer = Tokenizer.from_file(hf_hub_download(DEFAULT_MODEL, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(embedder._fetch(DEFAULT_MODEL).path / "tokenizer.json"))
     tokenizer.padding = None
     real = tokenizer.compile().encode(text, add_special_tokens=False).ids
     assert len(real) <= estimate_tokens(text) <= len(text.encode())

@@ -10,6 +10,8 @@ from recalld.model.errors import InvalidArgumentError, RecalldError, Unavailable
 
 # The environment variable of this name is read at import, which the host may have done already.
 constants.HF_HUB_DISABLE_TELEMETRY = True
+# People set this to years to mean no limit, and the hub's HTTP library overflows past 24 days.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
 
 _LISTING_TIMEOUT_SECONDS = 30
 
