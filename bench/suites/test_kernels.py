@@ -13,7 +13,7 @@ from recalld.index.view import View
 from recalld.model.clock import system_clock
 from recalld.recall.hybrid import hybrid
 from recalld.recall.keywords import by_keywords
-from recalld.recall.plan import Plan, plan_for
+from recalld.recall.plan import RUNNERS_UP, Plan, plan_for
 from recalld_bench.contenders.recalld_engine import TEAM
 from recalld_bench.contenders.recalld_index import loaded_view
 from recalld_bench.workload import K, Workload
@@ -63,12 +63,12 @@ def test_filter(benchmark: BenchmarkFixture, view: View, workload: Workload) -> 
 
 def test_bm25(benchmark: BenchmarkFixture, view: View, workload: Workload) -> None:
     planned = plans(workload, "text", mode="keyword")
-    assert len(benchmark(lambda: by_keywords(view, next(planned)))) == K
+    assert len(benchmark(lambda: by_keywords(view, next(planned)))) == K + RUNNERS_UP
 
 
 def test_both_arms_fused(benchmark: BenchmarkFixture, view: View, workload: Workload) -> None:
     planned = plans(workload, "text", "vector")
-    assert len(benchmark(lambda: hybrid(view, next(planned)))) == K
+    assert len(benchmark(lambda: hybrid(view, next(planned)))) == K + RUNNERS_UP
 
 
 def test_diversity_among_100(benchmark: BenchmarkFixture, workload: Workload) -> None:
