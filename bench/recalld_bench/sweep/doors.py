@@ -189,7 +189,7 @@ def _command_line(parameters: list[Any], given: Arguments) -> list[str] | None:
         return None
     options, positional = ["--yes"] if "yes" in known else [], []
     for name, parameter in known.items():
-        if name not in values:
+        if values.get(name, False) is False:
             continue
         value, flag = values[name], parameter.opts[0]
         if not flag.startswith("-"):

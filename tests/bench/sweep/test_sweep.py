@@ -15,6 +15,16 @@ from recalld_bench.sweep.results import Costs
 CASES = [*READS, *WRITES, *JOBS]
 # `recalld bench cluster` and `recalld bench reshard` time these.
 ELSEWHERE = {"move", "replicate", "db.cluster", "db.drain", "db.rebalance", "cancel_reshard"}
+WITH_NO_COMMAND = {
+    "load",
+    "load_new",
+    "optimize",
+    "prolong",
+    "recall_batch",
+    "db.health",
+    "list: first page",
+    "list: distinct",
+}
 
 
 def sweep(*options):
@@ -38,13 +48,20 @@ def test_every_method_of_the_sdk_has_a_case():
     assert (methods(recalld.Team) | own) - {case.verb for case in CASES} == ELSEWHERE
 
 
-def test_every_case_runs_embedded_and_by_grpc_and_most_by_http():
-    chosen = [f"--door={door}" for door in ("embedded", "grpc", "http")]
+def run_in_this_process(arguments, environment=None):
+    result = CliRunner().invoke(app, arguments, env=environment, catch_exceptions=False)
+    assert result.exit_code <= 1, (arguments[:2], result.output)
+
+
+def test_every_case_runs_through_each_door_that_has_it(monkeypatch):
+    monkeypatch.setattr(doors, "run_command", run_in_this_process)
+    chosen = [f"--door={door}" for door in ("embedded", "grpc", "http", "cli")]
     costs = json.loads(sweep("--rows=200", "--shape=usual", *chosen, "--json"))["costs"]
     timed = {each["call"]: each["ms"].keys() for each in costs}
     assert timed.keys() == {case.name for case in CASES if case.shapes[0].name == "usual"}
     assert all(by >= {"embedded", "grpc"} for by in timed.values())
     assert {call for call, by in timed.items() if "http" not in by} == doors._NOT_ONE_REQUEST
+    assert {call for call, by in timed.items() if "cli" not in by} == WITH_NO_COMMAND
 
 
 def test_a_call_goes_through_all_five_doors():
