@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any
 
 import recalld
+from recalld.recall.traces import KEPT
 from recalld_bench.sweep.scenes import (
     BUILDS,
     DOCUMENTS,
@@ -94,6 +95,12 @@ def _traced(scene: Scene) -> tuple[str, str]:
 def _feedback(scene: Scene) -> Arguments:
     trace, id = _traced(scene)
     return {"trace_id": trace, "used": [id]}
+
+
+def _after_recalls(scene: Scene, **given: Any) -> Arguments:
+    """For a call that reads the traces, which an erasure through another door has cleared."""
+    scene.team.recall_batch([scene.vector() for _ in range(KEPT)])
+    return given
 
 
 def _disputed(scene: Scene) -> Arguments:
@@ -250,15 +257,15 @@ WRITES = [
 ]
 
 JOBS = [
-    Case("health", PASS),
+    Case("health", PASS, _after_recalls),
     Case("compact", PASS, shapes=_WITH_HISTORY),
     Case("compact: dedupe", PASS, lambda s: {"dedupe": True, "dry_run": True}),
-    Case("audit", PASS, lambda s: {"dry_run": True}),
+    Case("audit", PASS, lambda s: _after_recalls(s, dry_run=True)),
     Case("split", PASS, _part_to_split),  # What leaves is erased.
     Case("drop", LOOKUP, _team_to_drop),
     Case("erase", PASS, _user_to_erase),
     Case("reshard", PASS, lambda s: {"shards": s.team.stats().shards % 2 + 1}),
-    Case("db.doctor", PASS, lambda s: {}),
+    Case("db.doctor", PASS),
     Case("db.backup", PASS, lambda s: {"folder": s.path()}),
     Case("db.save_erasures", PASS, lambda s: {"path": s.path()}),
     Case("export", PASS, lambda s: {"path": s.path(".parquet")}, _WITH_HISTORY),
