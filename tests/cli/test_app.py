@@ -61,6 +61,7 @@ def test_help_imports_neither_the_sdk_nor_any_command():
 def test_a_recall_from_a_server_imports_nothing_heavy(team, in_team, form):
     team.remember("deploys are on Friday", vector=[1])
     imported = imported_by("recall", "deploys", "--mode", "keyword", *form, *in_team)
+    assert "rich" not in imported
     assert "recalld.cli.recalls" in imported
     assert not imported & {*HEAVY, "recalld.cli.serve"}
 

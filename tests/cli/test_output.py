@@ -1,3 +1,8 @@
+import os
+import pty
+import subprocess
+import sys
+
 import pytest
 
 HOSTILE = "[bold]a[/oops] :smile: \x1b[2J\x9b1m\r\u202e"
@@ -47,3 +52,15 @@ def test_the_names_and_notes_of_claims_and_sessions_are_never_obeyed(cli, team):
         assert r"\x1b[2J" in out
         assert out.replace("\n", "").isprintable()
         assert not any(line.strip().startswith("! forged") for line in out.splitlines())
+
+
+@pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colours_unless_they_are_declined(team, in_team, no_color, is_coloured):
+    team.remember("a text", vector=[1])
+    command = [sys.executable, "-m", "recalld", "list", *in_team]
+    screen, terminal = pty.openpty()
+    with open(screen, "rb", buffering=0) as reader, open(terminal, "wb") as writer:
+        subprocess.run(command, stdout=writer, env=os.environ | {"NO_COLOR": no_color}, check=True)
+        shown = reader.read(4096)
+    assert b"a text" in shown
+    assert (b"\x1b[" in shown) == is_coloured

@@ -6,16 +6,20 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 import recalld
 from recalld.cli.demo_script import SCENES, Scene, memories
 from recalld.cli.demo_story import tell_story
-from recalld.cli.output import console
 from recalld.cli.stopping import Stop
 from recalld.model.clock import system_clock, to_datetime
 from recalld.server.process import spawn
 
 _WIDTH = 80
+_console = Console(markup=False, emoji=False, highlight=False)
 
 
 def demo(
@@ -24,7 +28,7 @@ def demo(
     ] = False,
 ) -> None:
     """See age, scope and diversity change a real server's answers."""
-    say = console().print
+    say = _console.print
     say("Starting a server on a temporary folder...", style="dim")
     with (
         TemporaryDirectory(prefix="recalld-demo-") as folder,
@@ -47,29 +51,23 @@ def demo(
 
 def _keep_open(url: str) -> None:
     stop = Stop()
-    console().print(f"\nThe inspector is at {url}/team?team=demo", style="bold", soft_wrap=True)
-    console().print('Start with Traces, or with the memory "staging-db". Ctrl-C stops it.')
+    _console.print(f"\nThe inspector is at {url}/team?team=demo", style="bold", soft_wrap=True)
+    _console.print('Start with Traces, or with the memory "staging-db". Ctrl-C stops it.')
     stop.wait()
 
 
 def _show(scene: Scene, answers: list[recalld.Hits], now: datetime) -> None:
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
-
     def cell(hit: recalld.Hit) -> Text:
         facts = [f"score {hit.score:.2f}", f"{(now - hit.observed_at).days} days old"]
         facts += filter(None, [hit.user, hit.outcome])
         return Text.assemble(hit.text, "\n", (", ".join(facts), "dim"))
 
-    width = min(_WIDTH, console().width)
+    width = min(_WIDTH, _console.width)
     table = Table(box=box.ROUNDED, border_style="dim", show_lines=True, width=width)
     for heading in scene.sides:
         table.add_column(heading, ratio=1)
     for row in zip(*answers, strict=True):
         table.add_row(*map(cell, row), style="" if len({hit.id for hit in row}) == 1 else "yellow")
-    console().print(
-        Text.assemble("\n", (f"{scene.title}: ", "bold cyan"), (scene.question, "bold"))
-    )
-    console().print(table)
-    console().print(scene.moral)
+    _console.print(Text.assemble("\n", (f"{scene.title}: ", "bold cyan"), (scene.question, "bold")))
+    _console.print(table)
+    _console.print(scene.moral)

@@ -42,17 +42,17 @@ def print_memory(memory: Memory, label: str = "- ") -> None:
         facts += named(memory, "via", "link")
     print_entry(label, text_of(memory), facts, flags_of(memory))
     if isinstance(memory, Hit) and (explanation := memory.explanation):
-        print_labelled(" " * len(label), _explained(explanation), text_style="dim")
+        print_labelled(" " * len(label), _explained(explanation), text_style="aside")
     for rival in memory.rivals:
         print_entry(" " * len(label) + "rival: ", text_of(rival), claim_facts(rival))
 
 
 def print_entry(label: str, text: str, facts: Iterable[str], flags: Iterable[str] = ()) -> None:
-    print_labelled(label, text, label_style="bold cyan")
+    print_labelled(label, text, label_style="heading")
     margin = " " * len(label)
-    print_labelled(margin, inert("  ".join(facts)), text_style="dim")
+    print_labelled(margin, inert("  ".join(facts)), text_style="aside")
     for flag in flags:
-        print_labelled(f"{margin}! ", inert(flag), label_style="yellow", text_style="yellow")
+        print_labelled(f"{margin}! ", inert(flag), label_style="warning", text_style="warning")
 
 
 def text_of(memory: Memory) -> str:

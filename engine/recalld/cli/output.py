@@ -1,35 +1,31 @@
 """What commands print: JSON for programs, and for people, stored text that stays text."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import datetime, timedelta
-from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from recalld.cli.values import typed_duration, typed_time
 from recalld.client.records import Memory
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 FELL_BACK = "The hits are by keywords alone: {}"
 SWITCHED_OFF = "Memory is switched off for this agent or task. See `recalld team switch`."
 
+_STYLES: dict[str, dict[str, Any]] = {
+    "heading": {"fg": "cyan", "bold": True},
+    "aside": {"dim": True},
+    "warning": {"fg": "yellow"},
+}
+
 # Control characters, which a terminal obeys; marks that reorder a line; halves of characters.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-@cache
-def console() -> Console:
-    from rich.console import Console  # Only output for people pays for this import.
-
-    return Console(markup=False, emoji=False, highlight=False)
 
 
 def inert(text: str) -> str:
@@ -62,7 +58,7 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
     shown = {n: v for n, v in fields.items() if v is not False and v not in (None, "", [], {})}
     width = max(map(len, shown), default=0)
     for name, value in shown.items():
-        print_labelled(f"{name:{width}}  ", _for_people(value), label_style="dim")
+        print_labelled(f"{name:{width}}  ", _for_people(value), label_style="aside")
 
 
 def print_each[Item](
@@ -83,8 +79,14 @@ def print_each[Item](
 
 def print_labelled(label: str, text: str, *, label_style: str = "", text_style: str = "") -> None:
     # Later lines are indented, so that they cannot pass for another memory or field.
-    console().out(label, style=label_style, end="")
-    console().out(("\n" + " " * len(label)).join(map(inert, text.split("\n"))), style=text_style)
+    lines = ("\n" + " " * len(label)).join(map(inert, text.split("\n")))
+    # Rich would take ten times as long over a list. Colours are dropped outside a terminal.
+    line = _styled(label, label_style) + _styled(lines, text_style)
+    typer.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _styled(text: str, style: str) -> str:
+    return typer.style(text, **_STYLES[style]) if style else text
 
 
 def fields_of(memory: Memory) -> dict[str, Any]:
