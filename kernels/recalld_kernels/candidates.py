@@ -3,7 +3,13 @@
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.codes import centroid_product, fetch_planes, residual_product
+from recalld_kernels.estimates import (
+    Rounded,
+    centroid_product,
+    fetch_planes,
+    residual_product,
+    rounded,
+)
 from recalld_kernels.jit import INTEGER, helper, inline, kernel, loop, reads
 from recalld_kernels.keywords import first_places, has
 from recalld_kernels.layout import (
@@ -130,16 +136,16 @@ def with_neighbours(
 
 
 @loop
-def _cosine(query: Floats, segment: Columns, number: int) -> tuple[float, float]:
+def _cosine(query: Rounded, segment: Columns, number: int) -> tuple[float, float]:
     """A row's cosine from all of its bits, and that estimate's standard deviation."""
     low, high = 0, len(segment.lists) - 1
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if segment.lists[middle].stop <= number else (low, middle)
     home, row = segment.lists[low], segment.rows[number]
-    nearness = centroid_product(query, segment.centroids, low, home.scale)
+    nearness = centroid_product(query, segment, low)
     distance = np.sqrt(max(1.0 - 2.0 * nearness + home.norm, 0.0))
-    product = residual_product(query, number, row, segment.signs, segment.planes)
+    product = residual_product(query, segment, number)
     return nearness + product, row.noise * distance
 
 
@@ -150,7 +156,7 @@ def _fetch_code(segment: Columns, number: int, words: int) -> None:
 
 
 @helper
-def _closest_part(query: Floats, segment: Columns, number: int) -> int:
+def _closest_part(query: Rounded, segment: Columns, number: int) -> int:
     serial, best, closest = segment.rows[number].serial, number, -np.inf
     at = first_with_serial(segment.rows, segment.by_serial, serial)
     while at < len(segment.rows) and segment.rows[segment.by_serial[at]].serial == serial:
@@ -169,10 +175,11 @@ def describe(
 
     With an empty vector the cosines are 0.
     """
-    query, spare = np.empty(rotation.shape[1], np.float32), np.empty(rotation.shape[1], np.float32)
+    size = rotation.shape[1]
+    rotated, spare = np.zeros(size, np.float32), np.empty(size, np.float32)
     if len(vector):
-        rotate(vector, rotation, query, spare)
-    firsts = first_places(segments)
+        rotate(vector, rotation, rotated, spare)
+    query, firsts = rounded(rotated), first_places(segments)
     found, sessions = np.zeros(len(places), FOUND), np.zeros(len(places), np.int64)
     for i in range(len(places)):
         entry = found[i]
@@ -181,7 +188,7 @@ def describe(
         simd.prefetch(columns_at(segments, entry.segment).rows, entry.row)
     for i in range(len(places)):
         entry, coming = found[i], found[min(i + _AHEAD, len(places) - 1)]
-        _fetch_code(columns_at(segments, coming.segment), coming.row, len(query) // WORD)
+        _fetch_code(columns_at(segments, coming.segment), coming.row, size // WORD)
         segment, number = columns_at(segments, entry.segment), entry.row
         if segment.rows[number].turn != NO_TURN:
             sessions[i] = segment.turns[segment.rows[number].turn].session

@@ -1,7 +1,8 @@
-"""Variable-length codes: writing them, moving them and reading a cosine from them.
+"""Variable-length codes: writing and moving them. `estimates` reads a cosine from them.
 
 A row's residual r (its rotated vector less its list's centroid c) is quantized uniformly to
 1 + width bits a dimension, and stored as bit planes. The top plane, the signs, is the scan code.
+From a width of 4, the lowest four planes are stored as nibbles, which are quicker to read.
 With u the code's values, centred on zero:
 
     scale = r.r / r.u        which makes scale * q.u an unbiased estimate of q.r (as in RaBitQ)
@@ -16,11 +17,23 @@ import numpy as np
 
 from recalld_kernels import simd
 from recalld_kernels.jit import INTEGER, inline, kernel, loop, reads, writes
-from recalld_kernels.layout import BLOCK, LIST, ROW, WORD, Floats, Integers, Records
+from recalld_kernels.layout import (
+    BLOCK,
+    LINE,
+    LIST,
+    NIBBLE,
+    ROW,
+    WORD,
+    Bytes,
+    Floats,
+    Integers,
+    Records,
+)
 
 # The best uniform step for a unit Gaussian, by number of bits (Max, 1960).
 _STEPS = np.array([0.0, 1.596, 0.9957, 0.586, 0.3352, 0.1881, 0.1041, 0.0569, 0.0308])
-_CODES = (writes(ROW), writes(np.int64), writes(np.float32), writes(np.int64))
+_HALVES = np.repeat(np.array([1, 16], np.uint8), WORD // 2)  # Low nibbles, then high ones.
+_CODES = (writes(ROW), writes(np.uint8), writes(np.float32), writes(np.int64))
 
 
 @loop
@@ -31,23 +44,41 @@ def dot(left: Floats, right: Floats) -> float:
     return np.float64(simd.total(sums))
 
 
+@inline
+def loose_planes(width: int) -> int:
+    """How many refinement planes are not stored as nibbles."""
+    return width - NIBBLE if width >= NIBBLE else width
+
+
 @loop
-def quantize(vector: Floats, bits: int, planes: Integers, values: Floats) -> float:
+def _quantize(vector: Floats, bits: int, planes: Integers, values: Floats) -> float:
     """Write the [bit, word] planes, highest first, and the values u. Return the scale."""
     words, middle, energy = len(vector) // WORD, 1 << (bits - 1), dot(vector, vector)
+    loose = 1 + loose_planes(bits - 1)
     per_step = 1.0 / (_STEPS[bits] * np.sqrt(max(energy, 1e-30) / len(vector)))
     for word in range(words):
         steps = simd.load(vector, word * WORD, WORD) * per_step + middle
         levels = simd.convert(simd.clip(steps, 0, 2 * middle - 1), np.int32)
         simd.store(values, word * WORD, simd.convert(levels, np.float32) - (middle - 0.5))
-        for plane in range(bits):
+        for plane in range(loose):
             planes[plane * words + word] = simd.bit_plane(levels, bits - 1 - plane)
+        if loose < bits:
+            nibbles = (simd.convert(levels, np.uint8) & 15) * simd.load(_HALVES, 0, WORD)
+            packed = simd.recast(simd.fold(nibbles), np.int64)
+            simd.store(planes, loose * words + NIBBLE * word, packed)
     return energy / max(dot(vector, values), 1e-30)
 
 
 @inline
-def _sign_index(row: int, word: int, words: int) -> int:
-    return (row // BLOCK * words + word) * BLOCK + row % BLOCK
+def _sign_word(signs: Bytes, row: int, word: int, words: int) -> int:
+    line = simd.recast(simd.load(signs, (row // BLOCK * words + word) * LINE, LINE), np.int64)
+    return int(simd.recast(simd.convert(line >> 8 * (row % BLOCK), np.uint8), np.int64))
+
+
+@inline
+def _set_sign_word(signs: Bytes, row: int, word: int, words: int, bits: int) -> None:
+    for byte in range(8):
+        signs[(row // BLOCK * words + word) * LINE + byte * BLOCK + row % BLOCK] = bits >> 8 * byte
 
 
 @inline
@@ -64,7 +95,7 @@ def encode(
     centroids: Any,
     first_row: int,
     rows: Records,
-    signs: Integers,
+    signs: Bytes,
     factors: Floats,
     planes: Integers,
 ) -> None:
@@ -87,18 +118,18 @@ def encode(
         home.radius = max(home.radius, np.sqrt(dot(residual, residual)))
         along_centroid = dot(centroid, residual)
 
-        scale = quantize(residual, 1, bits, values)
+        scale = _quantize(residual, 1, bits, values)
         factors[_scale_index(number)] = scale
         factors[_scale_index(number) + BLOCK] = along_centroid - scale * dot(centroid, values)
 
-        row.scale = quantize(residual, row.width + 1, bits, values)
+        row.scale = _quantize(residual, row.width + 1, bits, values)
         row.bias = along_centroid - row.scale * dot(centroid, values)
         error = 0.0
         for j in range(size):
             error += (residual[j] - row.scale * values[j]) ** 2
         row.noise = np.sqrt(error / size)
         for word in range(words):
-            signs[_sign_index(number, word, words)] = bits[word]
+            _set_sign_word(signs, number, word, words, bits[word])
         for j in range(row.width * words):
             planes[row.plane * words + j] = bits[words + j]
 
@@ -106,13 +137,13 @@ def encode(
 @kernel(*(array.copy(readonly=True) for array in _CODES), reads(np.int64), INTEGER, *_CODES)
 def move(
     old_rows: Records,
-    old_signs: Integers,
+    old_signs: Bytes,
     old_factors: Floats,
     old_planes: Integers,
     destinations: Integers,
     words: int,
     rows: Records,
-    signs: Integers,
+    signs: Bytes,
     factors: Floats,
     planes: Integers,
 ) -> None:
@@ -122,41 +153,8 @@ def move(
         if new < 0:
             continue
         for word in range(words):
-            signs[_sign_index(new, word, words)] = old_signs[_sign_index(old, word, words)]
+            _set_sign_word(signs, new, word, words, _sign_word(old_signs, old, word, words))
         for offset in (0, BLOCK):
             factors[_scale_index(new) + offset] = old_factors[_scale_index(old) + offset]
         for j in range(rows[new].width * words):
             planes[rows[new].plane * words + j] = old_planes[old_rows[old].plane * words + j]
-
-
-@inline
-def fetch_planes(planes: Integers, row: Any, words: int) -> None:
-    for word in range(0, row.width * words + 7, 8):
-        simd.prefetch(planes, row.plane * words + word)
-
-
-@inline
-def residual_product(
-    query: Floats, number: int, row: Any, signs: Integers, planes: Integers
-) -> float:
-    """The estimate of q.r from all of a row's bits."""
-    words, width = len(query) // WORD, np.int64(row.width)
-    middle = (1 << width) - 0.5
-    sums = simd.zeros(np.float32, WORD)
-    for word in range(words):
-        sign_bits = simd.at(signs, _sign_index(number, word, words))
-        levels = simd.append_plane(simd.zeros(np.uint8, WORD), sign_bits)
-        for plane in range(width):
-            levels = simd.append_plane(levels, simd.at(planes, (row.plane + plane) * words + word))
-        sums += (simd.convert(levels, np.float32) - middle) * simd.load(query, word * WORD, WORD)
-    return np.float64(row.scale * simd.total(sums) + row.bias)
-
-
-@inline
-def centroid_product(query: Floats, centroids: Any, number: int, scale: float) -> float:
-    """q.c for one list."""
-    sums = simd.zeros(np.float32, WORD)
-    for start in range(0, len(query), WORD):
-        levels = simd.load(centroids, number * len(query) + start, WORD)
-        sums += simd.convert(levels, np.float32) * simd.load(query, start, WORD)
-    return np.float64(scale * simd.total(sums))

@@ -16,7 +16,9 @@ Bytes = NDArray[np.uint8]
 Records = NDArray[Any]
 
 WORD = 64  # Dimensions in one word of a code. Rotation widens vectors to a multiple of it.
-BLOCK = 8  # Rows that the scan scores at once: one 512-bit register of words.
+BLOCK = 8  # Rows whose signs are stored together.
+LINE = BLOCK * WORD // 8  # The bytes of one word of each of them: a cache line.
+NIBBLE = 4  # Bits.
 MAX_WIDTH = 7  # With the sign, a code fits one byte.
 TIMELESS = 0  # The shelf of rows that never decay.
 FULL_TRUST = 50_000  # A decimal scale, so that the usual values are exact.
@@ -77,9 +79,9 @@ class Columns(NamedTuple):
     """A segment's arrays, each one-dimensional. Only `live` ever differs between views."""
 
     rows: Records
-    signs: Integers  # [block, word, row]: the sign bits of the residuals.
+    signs: Bytes  # [block, byte, row]: the sign bits of the residuals.
     factors: Floats  # [block, scale or bias, row]: as in ROW, for the signs alone.
-    planes: Integers  # [plane, word]: each row's refinement bits, the highest first.
+    planes: Integers  # Each row's refinement bits, the highest first, as `codes` describes.
     lists: Records
     centroids: NDArray[np.int8]  # [list, dimension]
     newest: Integers  # [block]: the latest `observed`; the largest integer if a row is timeless.
@@ -113,7 +115,7 @@ def columns_at(segments: Integers, index: int) -> Columns:
     entries = segments[index]
     return Columns(
         array_at(entries[0, 0], entries[0, 1], ROW),
-        array_at(entries[1, 0], entries[1, 1], np.int64),
+        array_at(entries[1, 0], entries[1, 1], np.uint8),
         array_at(entries[2, 0], entries[2, 1], np.float32),
         array_at(entries[3, 0], entries[3, 1], np.int64),
         array_at(entries[4, 0], entries[4, 1], LIST),

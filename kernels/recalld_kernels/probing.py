@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.codes import centroid_product
+from recalld_kernels.estimates import centroid_product
 from recalld_kernels.jit import helper, inline, loop
 from recalld_kernels.layout import (
     BLOCK,
@@ -101,13 +101,13 @@ def _scan_whole(
     blocks: Indices,
     spare: Floats,
 ) -> None:
-    words, at = len(query.vector) // WORD, 0
+    words, at = query.words, 0
     for number in range(len(segment.lists)):
         home = segment.lists[number]
         at -= int(at > 0 and (blocks[at - 1] + 1) * BLOCK > home.start)  # A shared block.
         if at == len(blocks) or blocks[at] * BLOCK >= home.stop:
             continue
-        nearness = centroid_product(query.vector, segment.centroids, number, home.scale)
+        nearness = centroid_product(query.vector, segment, number)
         visit = visit_to(query, home, nearness, 0)
         while at < len(blocks) and blocks[at] * BLOCK < home.stop:
             block, coming = int(blocks[at]), int(blocks[min(at + _AHEAD, len(blocks) - 1)])
@@ -116,7 +116,8 @@ def _scan_whole(
             simd.prefetch(segment.newest, coming)
             lanes, least = int(allowed[block]), cutoff(shortlist)
             freshness = heaviest(query.decays, query.now, segment.newest[block])
-            if scan_block(shortlist, query, segment, visit, block, lanes, freshness, least, spare):
+            pair = block, int(blocks[min(at, len(blocks) - 1)])
+            if scan_block(shortlist, query, segment, visit, *pair, lanes, freshness, least, spare):
                 refine(shortlist, query, segment)
 
 
@@ -136,7 +137,8 @@ def _probe_list(
     least, freshness, fades = gate(shortlist), 1.0, query.decays[TIMELESS, 0] > 0.0
     if ceiling < max(least, query.least_cosine):
         return
-    for block in range(visit.start // BLOCK, (visit.stop + BLOCK - 1) // BLOCK):
+    last = (visit.stop - 1) // BLOCK
+    for block in range(visit.start // BLOCK, last + 1):
         lanes = int(simd.at(allowed, block))
         if not lanes:
             continue
@@ -144,7 +146,8 @@ def _probe_list(
             freshness = heaviest(query.decays, query.now, simd.at(segment.newest, block))
             if ceiling * freshness < least or freshness < lightest:
                 break
-        if scan_block(shortlist, query, segment, visit, block, lanes, freshness, least, spare):
+        pair = block, min(block + 1, last)
+        if scan_block(shortlist, query, segment, visit, *pair, lanes, freshness, least, spare):
             refine(shortlist, query, segment)
             least = gate(shortlist)
 
@@ -189,7 +192,7 @@ def _probe(
         coming = segment.lists[order[min(rank + 2, len(nearness) - 1)]].start // BLOCK
         simd.prefetch(segment.newest, coming)
         for block in range(coming, coming + (1 if lightest else 3)):
-            fetch_block(segment, len(query.vector) // WORD, block)
+            fetch_block(segment, query.words, block)
         ceiling = max(visit.nearness + full_reach * home.radius * visit.distance, 0.0)
         ceiling = ceiling if rank >= NEAR_LISTS else np.inf
         _probe_list(shortlist, query, segment, allowed, visit, ceiling, lightest, spare)
@@ -211,7 +214,7 @@ def search_segment(
     else:
         nearness, order = np.empty(len(lists)), np.empty(2 * len(lists) + 2, np.uint32)
         for i in range(len(lists)):
-            nearness[i] = centroid_product(query.vector, segment.centroids, i, lists[i].scale)
+            nearness[i] = centroid_product(query.vector, segment, i)
         best_first(nearness, order)
         _probe(shortlist, query, segment, allowed, nearness, order, miss, share, spare)
     refine(shortlist, query, segment)

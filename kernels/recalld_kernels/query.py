@@ -5,23 +5,51 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recalld_kernels.codes import quantize
-from recalld_kernels.jit import helper
-from recalld_kernels.layout import WORD, Floats, Indices, Integers, Reals
+from recalld_kernels import simd
+from recalld_kernels.estimates import Rounded, rounded
+from recalld_kernels.jit import helper, loop
+from recalld_kernels.layout import WORD, Bytes, Floats, Indices, Reals
 from recalld_kernels.rotation import rotate
 
-QUERY_BITS = 3
-QUERY_VARIANCE = 0.039  # What three bits leave unsaid of a unit vector.
+MIDDLE = 31.5  # Of a table's entries, so that four of them add up within a byte.
+ENTRIES = 16
+
+# [bit, nibble]: the value of a sign code.
+_SIGNS = (np.arange(ENTRIES) >> np.arange(4)[:, None] & 1).astype(np.float32).ravel() - 0.5
+# Where the scan wants the table of each nibble of a word: by its byte's parity, its half, its byte.
+_PLACES = np.arange(WORD // 4).reshape(2, 2, 4).transpose(2, 0, 1).ravel()
 
 
 class Query(NamedTuple):
-    vector: Floats  # Rotated, of unit length.
-    planes: Integers  # [bit, word], the highest first.
-    scale: float
+    vector: Rounded  # Rotated, of unit length.
+    words: int
+    tables: Bytes  # For each four dimensions, q.signs for every nibble that they can have.
+    step: float  # What one unit of an entry stands for.
+    variance: float  # What rounding the entries adds to a product with signs of +-1.
     optimism: float  # Standard deviations to add to a sign estimate before judging it.
     decays: Reals
     now: int
     least_cosine: float
+
+
+@loop
+def _tabulate(vector: Floats, tables: Bytes) -> float:
+    """Return the step."""
+    largest = 0.0
+    for start in range(0, len(vector), 4):
+        magnitude = 0.0
+        for dimension in range(start, start + 4):
+            magnitude += abs(vector[dimension])
+        largest = max(largest, magnitude)
+    step = largest / 2 / MIDDLE
+    for nibble in range(len(vector) // 4):
+        sums = simd.zeros(np.float32, ENTRIES)
+        for bit in range(4):
+            sums += simd.load(_SIGNS, bit * ENTRIES, ENTRIES) * vector[4 * nibble + bit]
+        entries = simd.convert(sums * (1 / step) + (MIDDLE + 0.5), np.int32)
+        place = nibble - nibble % len(_PLACES) + _PLACES[nibble % len(_PLACES)]
+        simd.store(tables, place * ENTRIES, simd.convert(entries, np.uint8))
+    return step
 
 
 @helper
@@ -32,8 +60,10 @@ def prepare(
     size = rotation.shape[1]
     rotated, spare = np.empty(size, np.float32), np.empty(size, np.float32)
     rotate(vector, rotation, rotated, spare)
-    planes = np.empty(QUERY_BITS * size // WORD, np.int64)
-    scale = quantize(rotated, QUERY_BITS, planes, spare)
+    tables = np.empty(size // 4 * ENTRIES, np.uint8)
+    step = _tabulate(rotated, tables)
+    variance = size * step**2 / 12
     # Close to the Gaussian quantile of `miss`, which is what a row right at the cutoff risks.
     optimism = max(math.sqrt(-2.0 * math.log(miss)) - 0.7, 1.0) if miss else 1e20
-    return Query(rotated, planes, scale, optimism, decays, now, least_cosine)
+    forms = rounded(rotated), size // WORD, tables, step, variance
+    return Query(*forms, optimism, decays, now, least_cosine)

@@ -1,4 +1,4 @@
-"""The inner loop: eight rows at a time, from their sign bits alone."""
+"""The inner loop: a block of rows at a time, from their sign bits alone."""
 
 from typing import Any, NamedTuple
 
@@ -6,11 +6,12 @@ import numpy as np
 
 from recalld_kernels import simd
 from recalld_kernels.jit import inline
-from recalld_kernels.layout import BLOCK, WORD, Columns, Floats, Integers
-from recalld_kernels.query import QUERY_VARIANCE, Query
+from recalld_kernels.layout import BLOCK, LINE, NIBBLE, WORD, Bytes, Columns, Floats
+from recalld_kernels.query import MIDDLE, Query
 from recalld_kernels.shortlist import Shortlist
 from recalld_kernels.weights import merit
 
+_PAIRS = LINE // 2
 _SIGN_VARIANCE = 1.0 - 2.0 / np.pi  # What the signs leave unsaid of a residual.
 
 
@@ -29,29 +30,41 @@ class Visit(NamedTuple):
 def visit_to(query: Query, home: Any, nearness: float, number: int) -> Visit:
     squared = max(1.0 - 2.0 * nearness + home.norm, 0.0)
     # A sign code's values are +-1/2, so its scale is twice the residual's mean magnitude.
-    slack = query.optimism * np.sqrt(_SIGN_VARIANCE * squared + QUERY_VARIANCE) / 2
+    slack = query.optimism * np.sqrt(_SIGN_VARIANCE * squared + query.variance) / 2
     return Visit(number, int(home.start), int(home.stop), nearness, np.sqrt(squared), slack)
 
 
 @inline
 def fetch_block(segment: Columns, words: int, block: int) -> None:
     for word in range(words):
-        simd.prefetch(segment.signs, (block * words + word) * BLOCK)
+        simd.prefetch(segment.signs, (block * words + word) * LINE)
     simd.prefetch(segment.factors, 2 * block * BLOCK)
 
 
 @inline
-def _sign_products(query: Query, signs: Integers, block: int) -> Any:
-    """q.signs for a block's rows, in units of the query's scale, by Hamming distances."""
-    words = len(query.vector) // WORD
-    fours = twos = ones = simd.zeros(np.int64, BLOCK)
+def _entries(tables: Bytes, start: int, signs: Any) -> Any:
+    """For each byte of signs, the sum of what its nibbles find in their tables."""
+    signs = simd.recast(signs, np.uint8)
+    low = simd.look_up(simd.load(tables, start, LINE), signs & 15)
+    return low + simd.look_up(simd.load(tables, start + LINE, LINE), signs >> NIBBLE)
+
+
+@inline
+def _sign_products(query: Query, signs: Bytes, first: int, second: int) -> Any:
+    """q.signs for the rows of two blocks. It takes two, because a table serves 16 lanes."""
+    words = query.words
+    pairs = odd = simd.zeros(np.uint16, _PAIRS)
     for word in range(words):
-        bits = simd.load(signs, (block * words + word) * BLOCK, BLOCK)
-        fours += simd.popcount(bits ^ simd.at(query.planes, word))
-        twos += simd.popcount(bits ^ simd.at(query.planes, words + word))
-        ones += simd.popcount(bits ^ simd.at(query.planes, 2 * words + word))
-    distances = simd.convert(fours * 4 + twos * 2 + ones, np.int32)
-    return simd.convert(distances, np.float32) * -1.0 + 3.5 * len(query.vector)
+        ours = simd.recast(simd.load(signs, (first * words + word) * LINE, LINE), np.int64)
+        theirs = simd.recast(simd.load(signs, (second * words + word) * LINE, LINE), np.int64)
+        sums = _entries(query.tables, 4 * word * LINE, simd.interleave(ours, theirs, 0))
+        sums += _entries(query.tables, (4 * word + 2) * LINE, simd.interleave(ours, theirs, 1))
+        # Adding two rows' bytes as one number is cheaper than widening each.
+        pairs += simd.recast(sums, np.uint16)
+        odd += simd.recast(sums, np.uint16) >> 8
+    pairs, odd = simd.fold(simd.fold(pairs)), simd.fold(simd.fold(odd))
+    totals = simd.convert(simd.weave(pairs - odd * 256, odd), np.float32)
+    return (totals - MIDDLE * words * WORD / NIBBLE) * query.step
 
 
 @inline
@@ -61,13 +74,21 @@ def scan_block(
     segment: Columns,
     visit: Visit,
     block: int,
+    following: int,
     lanes: int,
     freshness: float,
     least: float,
     spare: Floats,
 ) -> bool:
-    """Make pending the given lanes' rows that may reach `least`. Return whether to refine now."""
-    products = _sign_products(query, segment.signs, block) * (query.scale / 2) + visit.slack
+    """Make pending the given lanes' rows that may reach `least`. Return whether to refine now.
+
+    `following` is the block that is likeliest to be scanned next.
+    """
+    tally, half = shortlist.tally[0], BLOCK
+    if block != tally.ahead:
+        simd.store(spare, 0, _sign_products(query, segment.signs, block, following))
+        tally.ahead, half = following, 0
+    products = simd.load(spare, half, BLOCK) + visit.slack
     scales = simd.load(segment.factors, 2 * block * BLOCK, BLOCK)
     biases = simd.load(segment.factors, (2 * block + 1) * BLOCK, BLOCK)
     hopes = products * scales + biases + visit.nearness
@@ -77,8 +98,6 @@ def scan_block(
     if not lanes:
         return False
     simd.store(spare, 0, hopes)
-    simd.store(spare, BLOCK, scales * visit.slack)
-    tally = shortlist.tally[0]
     count = tally.pending
     while lanes:
         lane = simd.lowest_bit(lanes)
@@ -90,7 +109,7 @@ def scan_block(
             spare[lane],
             freshness,
         )
-        entry.slack = spare[BLOCK + lane]
+        entry.slack = simd.at(segment.factors, 2 * block * BLOCK + lane) * visit.slack
         entry.nearness, entry.distance = visit.nearness, visit.distance
         shortlist.promise[count] = merit(np.float64(spare[lane]), freshness)
         count += int(visit.start <= row < visit.stop)  # Lists share the blocks at their ends.

@@ -57,11 +57,11 @@ def search(
     while True:
         # The scan's risk falls on rows near the cutoff. In a crowd, that is all of the top k.
         query = prepare(vector, rotation, decays, now, least_cosine, miss / 8 if crowded else miss)
-        margin = query.optimism if miss else math.sqrt(len(query.vector))
+        margin = query.optimism if miss else math.sqrt(rotation.shape[1])
         shortlist = new_shortlist(max(k, _LEADERS), max(_SIGHTINGS, 2 * k), capacity, margin)
         for index in range(len(segments)):
             segment = columns_at(segments, index)
-            shortlist.tally[0].segment = index
+            shortlist.tally[0].segment, shortlist.tally[0].ahead = index, -1
             search_segment(shortlist, query, segment, program, miss, len(segment.rows) / total_rows)
         prune(shortlist)
         found = shortlist.found[: shortlist.tally[0].found]

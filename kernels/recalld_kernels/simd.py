@@ -1,11 +1,13 @@
 """Fixed-width vectors for Numba.
 
 They are LLVM's generic vectors, so one source becomes AVX-512, AVX2, NEON or scalar code,
-whichever the machine has. `+ - * ^` work lane by lane, and a scalar on the right is repeated.
+whichever the machine has. Only `look_up` names instructions.
+`+ - * ^ & >>` work lane by lane, and a scalar on the right is repeated.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import Any
 
 from llvmlite import ir
@@ -15,6 +17,14 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 _BIT, _I32, _I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 _FLOAT_FLAGS = ("reassoc", "contract")
+
+# By what it needs of the target: the instruction and its lanes. LLVM has no generic one.
+_LOOK_UPS = {
+    "+avx512bw": ("llvm.x86.avx512.pshuf.b.512", 64),
+    "+avx2": ("llvm.x86.avx2.pshuf.b", 32),
+    "+ssse3": ("llvm.x86.ssse3.pshuf.b.128", 16),
+    **dict.fromkeys(("aarch64", "arm64"), ("llvm.aarch64.neon.tbl1.v16i8", 16)),
+}
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -53,8 +63,14 @@ def _element_address(context: Any, builder: Any, signature: Any, array: Any, ind
     return builder.gep(data, [context.cast(builder, index, signature.args[1], types.intp)])
 
 
-def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, len(lanes))(lanes))
+def _recut(vector: Vector, dtype: Any) -> Any:
+    lanes = vector.lanes * vector.dtype.bitwidth // dtype.bitwidth
+    return Vector(dtype, lanes) if lanes > 1 else dtype
+
+
+def _shuffle(builder: Any, vector: Any, lanes: Sequence[int], following: Any = None) -> Any:
+    order = ir.VectorType(_I32, len(lanes))(list(lanes))
+    return builder.shuffle_vector(vector, following or vector, order)
 
 
 def _repeat(builder: Any, value: Any, lanes: int) -> Any:
@@ -136,10 +152,77 @@ def clip(context: Any, builder: Any, signature: Any, vector: Any, low: Any, high
     return vector
 
 
-@_instruction(lambda words: words)
-def popcount(context: Any, builder: Any, signature: Any, words: Any) -> Any:
-    """The number of set bits in each 64-bit lane."""
-    return _call(builder, f"llvm.ctpop.v{words.type.count}i64", words.type, words)
+@_instruction(lambda vector, dtype: _recut(vector, dtype.dtype))
+def recast(context: Any, builder: Any, signature: Any, vector: Any, dtype: Any) -> Any:
+    """The same bits, as lanes of another type."""
+    return builder.bitcast(vector, context.get_value_type(signature.return_type))
+
+
+@_instruction(lambda left, right, first: left)
+def interleave(context: Any, builder: Any, signature: Any, left: Any, right: Any, _: Any) -> Any:
+    """Every second lane from `first` on, of the left and the right in turn."""
+    lanes, first = left.type.count, signature.args[2].literal_value
+    order = [side + lane for lane in range(first, lanes, 2) for side in (0, lanes)]
+    return _shuffle(builder, left, order, right)
+
+
+@_instruction(lambda left, right: Vector(left.dtype, 2 * left.lanes))
+def weave(context: Any, builder: Any, signature: Any, left: Any, right: Any) -> Any:
+    """All the lanes of the left and the right in turn."""
+    lanes = left.type.count
+    return _shuffle(builder, left, [side + i for i in range(lanes) for side in (0, lanes)], right)
+
+
+@_instruction(lambda left, right: Vector(left.dtype, 2 * left.lanes))
+def join(context: Any, builder: Any, signature: Any, left: Any, right: Any) -> Any:
+    return _joined(builder, [left, right])
+
+
+@_instruction(lambda narrow, wide: Vector(types.int32, narrow.lanes // 2))
+def pair_products(context: Any, builder: Any, signature: Any, narrow: Any, wide: Any) -> Any:
+    """Lanes of 8 bits times lanes of 16, both signed, with each two products added."""
+    lanes = narrow.type.count
+    products = builder.mul(*(builder.sext(v, ir.VectorType(_I32, lanes)) for v in (narrow, wide)))
+    return builder.add(*(_shuffle(builder, products, range(first, lanes, 2)) for first in (0, 1)))
+
+
+@_instruction(lambda vector: Vector(vector.dtype, vector.lanes // 2))
+def fold(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
+    """The sum of the two halves of integer lanes."""
+    return builder.add(*_pieces(builder, vector, vector.type.count // 2))
+
+
+@_instruction(lambda tables, nibbles: tables)
+def look_up(context: Any, builder: Any, signature: Any, tables: Any, nibbles: Any) -> Any:
+    """Each 16 byte lanes are a table, and the same lanes of `nibbles` say which entries to take."""
+    triple, _, features = context.codegen().magic_tuple()
+    target = [*triple.split("-"), *features.split(",")]
+    name, lanes = next((way for needs, way in _LOOK_UPS.items() if needs in target), ("", 16))
+    found = [
+        _call(builder, name, table.type, table, own) if name else _gather(builder, table, own)
+        for table, own in zip(*(_pieces(builder, v, lanes) for v in (tables, nibbles)), strict=True)
+    ]
+    return _joined(builder, found)
+
+
+def _joined(builder: Any, pieces: list[Any]) -> Any:
+    while len(pieces) > 1:
+        pairs = batched(pieces, 2, strict=True)
+        pieces = [_shuffle(builder, a, range(2 * a.type.count), b) for a, b in pairs]
+    return pieces[0]
+
+
+def _pieces(builder: Any, vector: Any, lanes: int) -> list[Any]:
+    starts = range(0, vector.type.count, lanes)
+    return [_shuffle(builder, vector, range(start, start + lanes)) for start in starts]
+
+
+def _gather(builder: Any, table: Any, places: Any) -> Any:
+    found = table.type(None)
+    for lane in map(_I32, range(table.type.count)):
+        entry = builder.extract_element(table, builder.extract_element(places, lane))
+        found = builder.insert_element(found, entry, lane)
+    return found
 
 
 @_instruction(lambda word: types.int64)
@@ -184,6 +267,12 @@ def bit_plane(context: Any, builder: Any, signature: Any, vector: Any, bit: Any)
     bit = _as_vector(context, builder, bit, signature.args[1], signature.args[0])
     lanes = ir.VectorType(_BIT, vector.type.count)
     return _to_word(builder, builder.trunc(builder.lshr(vector, bit), lanes))
+
+
+@_instruction(lambda vector: vector)
+def where_zero(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
+    """-1 in each integer lane that is zero, and 0 in the others."""
+    return builder.sext(builder.icmp_signed("==", vector, vector.type(None)), vector.type)
 
 
 @_instruction(lambda vector, word: vector)
@@ -240,3 +329,5 @@ _define_operator(operator.iadd, "add", "fadd")
 _define_operator(operator.sub, "sub", "fsub")
 _define_operator(operator.mul, "mul", "fmul")
 _define_operator(operator.xor, "xor")
+_define_operator(operator.and_, "and_")
+_define_operator(operator.rshift, "lshr")

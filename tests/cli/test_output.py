@@ -59,7 +59,7 @@ def test_a_terminal_gets_colours_unless_they_are_declined(team, in_team, no_colo
     team.remember("a text", vector=[1])
     command = [sys.executable, "-m", "recalld", "list", *in_team]
     screen, terminal = pty.openpty()
-    with open(screen, "rb", buffering=0) as reader, open(terminal, "wb") as writer:
+    with os.fdopen(screen, "rb", buffering=0) as reader, os.fdopen(terminal, "wb") as writer:
         subprocess.run(command, stdout=writer, env=os.environ | {"NO_COLOR": no_color}, check=True)
         shown = reader.read(4096)
     assert b"a text" in shown

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
-from recalld.index import columns
+from recalld.index import columns, programs
+from recalld.index.segment import table_of
 from recalld_kernels.layout import BLOCK, MAX_WIDTH, WORD
 from recalld_kernels.rotation import rotate_all, rotation_for
+from recalld_kernels.search import search
+from recalld_kernels.weights import SHELVES
 from tests.data import scattered
 from tests.kernels.segments import every_row, sealed_of, tail_of
 
@@ -28,13 +31,17 @@ def plain_encode(residual, width):
 def plain_decode(segment):
     """(row, centroid, the values that its bit planes spell), in the order of serials."""
     stored = segment.columns
-    signs = stored.signs.reshape(-1, WORDS, BLOCK).transpose(0, 2, 1).reshape(-1, WORDS)
+    signs = stored.signs.reshape(-1, 8 * WORDS, BLOCK).transpose(0, 2, 1).copy()
+    signs = signs.view(np.int64).reshape(-1, WORDS)
     centroid = stored.centroids * np.float64(stored.lists["scale"].item())
     for number in stored.by_serial:
         row = stored.rows[number]
         first, width = int(row["plane"]), int(row["width"])
         planes = np.append(signs[number], stored.planes[first * WORDS : (first + width) * WORDS])
         bits = np.unpackbits(planes.view(np.uint8), bitorder="little").reshape(-1, WORDS * WORD)
+        if width >= 4:  # The last four planes are [word, dimension, half of the word, bit].
+            nibbles = bits[-4:].reshape(WORDS, 32, 2, 4)
+            bits[-4:] = nibbles.transpose(3, 0, 2, 1).reshape(4, -1)[::-1]
         yield row, centroid, 2 ** np.arange(width, -1, -1) @ bits - (2**width - 0.5)
 
 
@@ -66,7 +73,7 @@ def test_a_search_reads_from_each_code_the_cosine_that_its_twin_does(segments):
             rotated(QUERY) @ (centroid + row["scale"] * values) + row["bias"]
             for row, centroid, values in plain_decode(segment)
         ]
-        np.testing.assert_allclose(every_row(segment, QUERY)["cosine"], expected, atol=1e-5)
+        np.testing.assert_allclose(every_row(segment, QUERY)["cosine"], expected, atol=2e-5)
 
 
 def test_the_stated_error_of_a_cosine_is_its_true_deviation(segments):
@@ -97,3 +104,17 @@ def test_joining_segments_of_different_widths_moves_each_live_code_unchanged():
     before = np.concatenate([every_row(source, QUERY) for source in sources])
     expected = np.delete(before, retired - 1)[["serial", "cosine"]]
     assert every_row(joined, QUERY)[["serial", "cosine"]].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("dimension", [1, 64, 4096])
+def test_no_sum_overflows_for_a_row_whose_every_coordinate_is_as_large_as_the_querys(dimension):
+    """Such a vector reaches the last entry of every table, and the largest 16-bit levels."""
+    rotation = rotation_for(dimension)
+    axes = rotate_all(np.eye(dimension, dtype=np.float32), rotation)
+    flat = (axes @ np.ones(rotation.shape[1], np.float32)).astype(np.float32)
+    others = scattered(40, dimension)
+    segment = tail_of(np.vstack([flat, -flat, others]), MAX_WIDTH)
+    assert every_row(segment, flat)["cosine"][:2] == pytest.approx([1, -1], abs=0.01)
+    everything = np.frombuffer(programs.EVERYTHING, np.uint8)
+    query = flat, everything, np.zeros((SHELVES, 2)), 0, 1, 0.95, 0.9
+    assert 1 in search(table_of([segment]), rotation, *query)[0]["serial"]

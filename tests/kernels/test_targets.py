@@ -49,4 +49,5 @@ def widest_register():
 if __name__ == "__main__":
     print(widest_register())
     options = ["-q", "--noconftest", "-p", "no:cacheprovider", f"--ignore={__file__}"]
+    options.append("--hypothesis-profile=ci")  # Seeded, and with no deadline.
     sys.exit(pytest.main([str(Path(__file__).parent), *options]))

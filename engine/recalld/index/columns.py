@@ -28,6 +28,7 @@ from recalld_kernels.layout import (
     ROW,
     TIMELESS,
     WORD,
+    Bytes,
     Columns,
     Floats,
     Integers,
@@ -45,7 +46,7 @@ _UNCALIBRATED = np.empty(0, CALIBRATION)
 
 class Codes(NamedTuple):
     rows: Records
-    signs: Integers
+    signs: Bytes
     factors: Floats
     planes: Integers
 
@@ -63,7 +64,7 @@ def room_for(rows: Records, words: int) -> Codes:
     padded = -(-len(rows) // BLOCK) * BLOCK
     return Codes(
         rows,
-        np.zeros(padded * words, np.int64),
+        np.zeros(padded * words * 8, np.uint8),
         np.zeros(padded * 2, np.float32),
         np.empty(int(ends[-1]) * words, np.int64),
     )
@@ -100,7 +101,8 @@ def from_versions(
     partition = _one_list(len(rows), rotation.shape[1])
     vectors = np.frombuffer(b"".join([version.vectors for version in versions]), FLOAT)
     rotated = rotate_all(vectors.reshape(-1, dimension), rotation)
-    codes.encode(rotated, np.zeros(len(rows), np.int64), *partition, 0, *coded)
+    homes = np.zeros(len(rows), np.int64)
+    codes.encode(rotated, homes, partition.lists, partition.centroids, 0, *coded)
 
     facts = facts_of([version.memory for version in versions], analyzer)
     return Segment.of(assemble(coded, partition, facts))

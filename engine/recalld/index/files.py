@@ -17,7 +17,7 @@ from recalld.index.segment import Segment, to_bitmap
 from recalld_kernels.layout import Columns
 
 # Raise the number with any change to what the columns mean, or to how texts become words.
-_LAYOUT = f"v5s{Stemmer.version().replace('.', '')}"
+_LAYOUT = f"v6s{Stemmer.version().replace('.', '')}"
 _STORED = Columns._fields[:-1]  # All but `live`, which comes from the ledger.
 _ALIGNMENT = 64
 _SMALL = 8 << 20  # Smaller files are read, because each mapping holds a file descriptor.
@@ -57,16 +57,20 @@ def write(folder: Path, language: str, columns: Columns, shard: tuple[int, int] 
 
 
 def load(folder: Path, language: str) -> tuple[list[Segment], int]:
-    """The sound files, with every row live; and how many others there were, which are deleted."""
-    segments, paths = [], list(folder.glob("*"))
-    for path in paths:
+    """The files that fit, with every row live; and how many were damaged. The rest are deleted."""
+    segments, damaged = [], 0
+    for path in list(folder.glob("*")):
         name = re.fullmatch(rf"{_LAYOUT}-{language}-(\d+)-(\d+)-\w+\.npy", path.name)
-        if name and is_sound(path):
-            segments.append(_mapped(path, (int(name[1]), int(name[2]))))
+        if not is_sound(path):
+            damaged += 1
+            log.warning("%s is damaged; its rows will be indexed again", path)
+        elif not name:
+            log.info("%s is of another version or language; its rows will be indexed again", path)
         else:
-            log.warning("%s is damaged or outdated; its rows will be indexed again", path)
-            path.unlink()
-    return segments, len(paths) - len(segments)
+            segments.append(_mapped(path, (int(name[1]), int(name[2]))))
+            continue
+        path.unlink()
+    return segments, damaged
 
 
 def is_sound(path: Path) -> bool:

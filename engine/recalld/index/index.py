@@ -39,7 +39,7 @@ class Index:
         self.rows_sealed = 0  # About how far the merge under way has come.
 
         segments = []
-        stored, self.discarded_files = files.load(folder, analyzer.language)
+        stored, self.damaged_files = files.load(folder, analyzer.language)
         for segment in stored:
             # After a restore of an older database, those serials will mean other memories.
             if segment.columns.rows["serial"][segment.columns.by_serial[-1]] > state.last_serial:

@@ -58,7 +58,7 @@ def seal(
     for start in range(0, len(rows), _CHUNK):
         chunk = rotated(rows[start : start + _CHUNK])
         homes[start : start + _CHUNK] = chunk_homes = router.assign(chunk, 1).ravel()
-        codes.encode(chunk, chunk_homes, *partition, start, *unsorted)
+        codes.encode(chunk, chunk_homes, partition.lists, partition.centroids, start, *unsorted)
 
     order = np.lexsort((-freshness_order(rows), homes))
     places = np.empty_like(order)

@@ -27,8 +27,8 @@ def examine(team: Team, rebuild: bool, diagnosis: Diagnosis) -> None:
             if reason and not damage:
                 team.index_anew()
                 diagnosis.repairs.append(f'team "{team.name}": indexed anew, as {reason}.')
-            elif not damage and team.index.discarded_files:
-                team.index.discarded_files = 0
+            elif not damage and team.index.damaged_files:
+                team.index.damaged_files = 0
                 diagnosis.repairs.append(f'team "{team.name}": damaged segments were replaced.')
     except CorruptionError as error:
         damage = [str(error)]
