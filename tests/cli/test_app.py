@@ -57,10 +57,10 @@ def test_help_imports_neither_the_sdk_nor_any_command():
     assert ours == {"cli", "cli.app", "cli.commands", "model", "model.errors"}
 
 
-@pytest.mark.parametrize("form", [[], ["--json"]])
+@pytest.mark.parametrize("form", [["--mode", "keyword"], ["--vector", "[1]", "--json"]])
 def test_a_recall_from_a_server_imports_nothing_heavy(team, in_team, form):
     team.remember("deploys are on Friday", vector=[1])
-    imported = imported_by("recall", "deploys", "--mode", "keyword", *form, *in_team)
+    imported = imported_by("recall", "deploys", *form, *in_team)
     assert "rich" not in imported
     assert "recalld.cli.recalls" in imported
     assert not imported & {*HEAVY, "recalld.cli.serve"}

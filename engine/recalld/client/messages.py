@@ -1,7 +1,9 @@
 """Python values to protobuf messages, with errors that name the argument."""
 
 import json
+import struct
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any
@@ -145,16 +147,25 @@ CONVERSIONS: dict[str, Callable[[str, Any], Any]] = {
 }
 
 
+def _packed(vector: Any, most_axes: int) -> tuple[bytes, int]:
+    """The bytes of one vector or several, and how many they are."""
+    if type(vector) is list and vector:  # Quicker than NumPy, which then need not be imported.
+        with suppress(struct.error, OverflowError):
+            return struct.pack(f"<{len(vector)}f", *vector), 1
+    values = floats(vector, most_axes)
+    return values.tobytes(), values.size // values.shape[-1]
+
+
 def query_vector(vector: Any) -> bytes | None:
-    return None if vector is None else floats(vector, most_axes=1).tobytes()
+    return None if vector is None else _packed(vector, most_axes=1)[0]
 
 
 def vector_fields(vector: Any) -> dict[str, Any]:
     """A memory's `vector` and `parts`, from one vector or several."""
     if vector is None:
         return {}
-    values = floats(vector, most_axes=2)
-    return {"vector": values.tobytes(), "parts": values.size // values.shape[-1]}
+    raw, parts = _packed(vector, most_axes=2)
+    return {"vector": raw, "parts": parts}
 
 
 def memory(vector: Any = None, **fields: Any) -> pb.Memory:
