@@ -1,5 +1,6 @@
 """The public API. Every test runs in-process, over gRPC, and over async gRPC."""
 
+import inspect
 from dataclasses import asdict
 from datetime import timedelta, timezone
 
@@ -162,3 +163,10 @@ def test_the_async_sdk_has_the_verbs_of_the_blocking_one(kind):
         return {name: getattr(m, "__wrapped__", None) for name, m in members if name[0] != "_"}
 
     assert verbs(recalld.aio) == verbs(recalld)
+
+
+@pytest.mark.parametrize("kind", [recalld.Client, recalld.aio.Client])
+def test_help_shows_every_parameter_of_a_stores_method(kind):
+    client = kind(None)
+    assert list(inspect.signature(client.revoke_key).parameters) == ["id"]
+    assert next(iter(inspect.signature(client.team("t").recall).parameters)) == "text"

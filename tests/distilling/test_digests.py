@@ -2,7 +2,7 @@ import pytest
 
 from recalld.distilling.digests import digest
 from recalld.distilling.passages import read_passages
-from recalld.model.memory import complete
+from recalld.model.validation import complete
 from recalld.packs.tokens import estimate_tokens
 from recalld.text.words import analyzer_for
 from recalld.v1.recalld_pb2 import Memory

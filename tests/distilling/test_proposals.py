@@ -3,7 +3,7 @@ import json
 import pytest
 
 from recalld.distilling.proposals import abstract, extract, summarize
-from recalld.model.memory import complete
+from recalld.model.validation import complete
 from recalld.v1.recalld_pb2 import Memory
 
 

@@ -9,7 +9,7 @@ from recalld.index.segment import Segment
 from recalld.index.view import View
 from recalld.model.change import Version
 from recalld.model.clock import since_epoch
-from recalld.model.memory import complete
+from recalld.model.validation import complete
 from recalld.recall.plan import plan_for
 from recalld.text.words import DEFAULT_LANGUAGE, analyzer_for
 from recalld.v1.storage_pb2 import TeamState

@@ -8,7 +8,7 @@ from recalld.index import columns
 from recalld.index.segment import table_of
 from recalld.model.change import Version
 from recalld.model.clock import since_epoch
-from recalld.model.memory import complete
+from recalld.model.validation import complete
 from recalld.text.words import DEFAULT_LANGUAGE, analyzer_for
 from recalld.v1 import recalld_pb2 as pb
 from recalld_kernels.framing import frame

@@ -10,7 +10,8 @@ from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError, InvalidArgumentError
-from recalld.model.memory import LATE, OUTWEIGHED, check_time, complete, set_parts
+from recalld.model.memory import LATE, OUTWEIGHED, set_parts
+from recalld.model.validation import check_time, complete
 from recalld.storage import tables
 from recalld.storage.ledger import MissingVersionError
 from recalld.storage.tables import ERASED, Entry, Head

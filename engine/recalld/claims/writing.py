@@ -10,7 +10,8 @@ from recalld.claims.provenance import note_retracted_sources
 from recalld.claims.shelf_life import start_shelf_life
 from recalld.model.clock import set_micros
 from recalld.model.errors import ConflictError
-from recalld.model.memory import bring_home, complete
+from recalld.model.memory import bring_home
+from recalld.model.validation import complete
 from recalld.storage import tables
 from recalld.storage.tables import Head
 from recalld.v1.recalld_pb2 import Memory

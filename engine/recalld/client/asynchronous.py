@@ -13,6 +13,7 @@ from recalld.client.calls import (
     claims,
     cluster,
     memories,
+    method_for,
     operations,
     packs,
     recalls,
@@ -76,7 +77,7 @@ def _listed[**Arguments](
 def _of_store[**Arguments, Result](
     verb: Callable[Arguments, Call[Result]],
 ) -> Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]:
-    @wraps(verb)
+    @method_for(verb)
     async def method(
         client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
@@ -98,7 +99,7 @@ def _scripted[**Arguments, Result](
 def _scripted_of_store[**Arguments, Result](
     verb: Callable[Arguments, Script[Result]],
 ) -> Callable[Concatenate[Client, Arguments], Coroutine[Any, Any, Result]]:
-    @wraps(verb)
+    @method_for(verb)
     async def method(
         client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:

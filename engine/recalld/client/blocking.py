@@ -13,6 +13,7 @@ from recalld.client.calls import (
     claims,
     cluster,
     memories,
+    method_for,
     operations,
     packs,
     recalls,
@@ -77,7 +78,7 @@ def _listed[**Arguments](
 def _of_store[**Arguments, Result](
     verb: Callable[Arguments, Call[Result]],
 ) -> Callable[Concatenate[Client, Arguments], Result]:
-    @wraps(verb)
+    @method_for(verb)
     def method(client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return client._run(verb(*args, **kwargs))
 
@@ -97,7 +98,7 @@ def _scripted[**Arguments, Result](
 def _scripted_of_store[**Arguments, Result](
     verb: Callable[Arguments, Script[Result]],
 ) -> Callable[Concatenate[Client, Arguments], Result]:
-    @wraps(verb)
+    @method_for(verb)
     def method(client: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return _play(verb(*args, **kwargs), client._transport)
 

@@ -16,7 +16,7 @@ from recalld.importers.report import Report
 from recalld.importers.times import Times
 from recalld.model.change import digest
 from recalld.model.errors import InvalidArgumentError
-from recalld.model.memory import complete
+from recalld.model.validation import complete
 
 Fields = dict[str, Any]  # As `remember` takes them.
 

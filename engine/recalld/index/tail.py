@@ -8,6 +8,7 @@ from recalld.index.segment import Segment
 from recalld.index.view import View
 from recalld.model.change import Version
 from recalld.model.memory import ARCHIVE, set_parts
+from recalld.model.steps import in_steps
 from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import Integers
 
@@ -28,8 +29,8 @@ def tail_segments(view: View, state: TeamState, versions: Sequence[Version]) -> 
 
 def read_into_tail(view: View, state: TeamState, serials: Sequence[int]) -> list[Segment]:
     segments = []
-    for start in range(0, len(serials), merging.TAIL_ROWS):
-        versions = view.ledger.versions(serials[start : start + merging.TAIL_ROWS])
+    for some in in_steps(serials, merging.TAIL_ROWS):
+        versions = view.ledger.versions(some)
         for _, memory, vectors in versions:
             set_parts(memory, vectors, state.dimension)
         segments += tail_segments(view, state, versions)

@@ -18,7 +18,8 @@ from recalld.lifecycle.work import OvertakenError, Pass, directions, mark_as_mad
 from recalld.model.change import fingerprint
 from recalld.model.clock import DAY, micros
 from recalld.model.errors import ConflictError, InvalidArgumentError, UnavailableError
-from recalld.model.memory import ARCHIVE, complete, dimension_of
+from recalld.model.memory import ARCHIVE, dimension_of
+from recalld.model.validation import complete
 from recalld.model.vectors import FLOAT
 from recalld.storage import tables
 from recalld.storage.tables import head_key

@@ -13,7 +13,7 @@ from recalld.lifecycle.work import Pass
 from recalld.model.clock import HOUR, Deadline
 from recalld.model.errors import RecalldError
 from recalld.model.memory import ARCHIVE
-from recalld.node.intake import in_steps
+from recalld.model.steps import in_steps
 from recalld.node.node import Node
 from recalld.node.team import Team
 from recalld.v1.recalld_pb2 import Compaction, Lifecycle, Step

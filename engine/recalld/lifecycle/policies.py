@@ -5,7 +5,7 @@ from datetime import timedelta
 from recalld.model import limits
 from recalld.model.clock import micros
 from recalld.model.errors import InvalidArgumentError
-from recalld.model.memory import check_duration
+from recalld.model.validation import check_duration
 from recalld.v1.recalld_pb2 import Lifecycle, Lifecycles
 from recalld.v1.storage_pb2 import TeamState
 

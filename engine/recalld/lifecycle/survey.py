@@ -12,7 +12,7 @@ from recalld.index import programs
 from recalld.index.view import View
 from recalld.model.clock import SECOND, micros
 from recalld.model.memory import ARCHIVE, MADE_BY, QUOTING, TRUST_OF_SOURCE, home_of, is_live
-from recalld.node.intake import in_steps
+from recalld.model.steps import in_steps
 from recalld.recall.usage import UsageLog
 from recalld.storage import tables
 from recalld.v1.recalld_pb2 import Memory, Session

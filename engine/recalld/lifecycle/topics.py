@@ -18,7 +18,8 @@ from recalld.lifecycle.survey import Item, Survey, grouped
 from recalld.lifecycle.work import OvertakenError, Pass, directions, mark_as_made
 from recalld.model import limits
 from recalld.model.change import fingerprint
-from recalld.model.memory import LONG_TERM, MADE_BY, complete
+from recalld.model.memory import LONG_TERM, MADE_BY
+from recalld.model.validation import complete
 from recalld.model.vectors import FLOAT, parse_vectors, unit
 from recalld.recall.nearest import nearest
 from recalld.recall.plan import Plan

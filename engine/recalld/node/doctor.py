@@ -8,8 +8,8 @@ from google.protobuf.message import DecodeError
 from recalld.index import files, programs
 from recalld.index.view import View
 from recalld.model.errors import CorruptionError
+from recalld.model.steps import in_steps
 from recalld.model.vectors import FLOAT
-from recalld.node.intake import in_steps
 from recalld.node.team import Team
 from recalld.storage import tables
 from recalld.storage.tables import Entry, Head

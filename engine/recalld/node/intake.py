@@ -1,8 +1,8 @@
 """Taking in a bulk load: all that can be checked before any of it is written."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import batched, compress
+from itertools import compress
 from typing import NamedTuple
 
 from recalld.claims import switches, writing
@@ -10,14 +10,14 @@ from recalld.claims.draft import Draft
 from recalld.embedding import Embedder
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
-from recalld.model.memory import complete, dimension_of
+from recalld.model.memory import dimension_of
+from recalld.model.steps import in_steps
+from recalld.model.validation import complete
 from recalld.node.space import Space, check_dimension
 from recalld.node.spool import Spool
 from recalld.node.team import Team
 from recalld.v1.recalld_pb2 import LoadRequest, Memory
 from recalld.v1.storage_pb2 import TeamState
-
-STEP = 128  # Memories in one change of a load. Writing a larger one would hold the GIL too long.
 
 
 class Intake(NamedTuple):
@@ -70,10 +70,6 @@ def take_in(
             'the load ended with no message marked "last", so nothing was written.'
         )
     return Intake(rows, embedder, may_clash, differing)
-
-
-def in_steps[Row](rows: Iterable[Row]) -> Iterator[list[Row]]:
-    return map(list, batched(rows, STEP, strict=False))
 
 
 def rehearse(draft: Draft, memories: Iterable[Memory]) -> None:

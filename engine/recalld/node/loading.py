@@ -13,8 +13,9 @@ from recalld.index import merging
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError
 from recalld.model.memory import dimension_of
+from recalld.model.steps import STEP, in_steps
 from recalld.node import merger
-from recalld.node.intake import STEP, in_steps, rehearse, take_in
+from recalld.node.intake import rehearse, take_in
 from recalld.node.node import Node
 from recalld.node.spool import Spool
 from recalld.node.team import Team

@@ -11,7 +11,8 @@ from recalld.index.filters import scope_program
 from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.errors import InvalidArgumentError
-from recalld.model.memory import DECAY_OF_KIND, check_duration, check_time
+from recalld.model.memory import DECAY_OF_KIND
+from recalld.model.validation import check_duration, check_time
 from recalld.model.vectors import Vectors, parse_vector
 from recalld.v1.recalld_pb2 import Decay, Diversity, RecallRequest
 from recalld_kernels.layout import Reals, Records

@@ -11,6 +11,7 @@ from recalld.index.view import View
 from recalld.model import limits
 from recalld.model.clock import Deadline
 from recalld.model.errors import InvalidArgumentError
+from recalld.model.steps import in_steps
 from recalld.node.node import Node
 from recalld.recall.notes import annotate, attach_vectors
 from recalld.v1 import recalld_pb2 as pb
@@ -127,8 +128,8 @@ def _only(kind: str, clock: int) -> programs.Program:
 def _memories(
     view: View, serials: list[int], with_vectors: bool, clock: int
 ) -> Iterator[pb.Memory]:
-    for start in range(0, len(serials), _READ_AHEAD):
-        memories = view.ledger.memories(some := serials[start : start + _READ_AHEAD])
+    for some in in_steps(serials, _READ_AHEAD):
+        memories = view.ledger.memories(some)
         annotate(view, memories, clock, clock)
         if with_vectors:
             attach_vectors(view, memories, some)

@@ -9,7 +9,8 @@ from recalld.model import limits
 from recalld.model.change import fingerprint
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError
-from recalld.model.memory import complete, dimension_of
+from recalld.model.memory import dimension_of
+from recalld.model.validation import complete
 from recalld.node.node import Node
 from recalld.node.space import across_a_switch
 from recalld.node.team import Team

@@ -9,7 +9,8 @@ from recalld.index.view import DEFAULT_STALE_AFTER
 from recalld.model import limits
 from recalld.model.clock import HOUR, JUMP, SECOND, Deadline, set_micros, to_datetime
 from recalld.model.errors import InvalidArgumentError, UnavailableError
-from recalld.model.memory import ARCHIVE, TIERS, check_duration
+from recalld.model.memory import ARCHIVE, TIERS
+from recalld.model.validation import check_duration
 from recalld.node.node import Node
 from recalld.node.purging import purge
 from recalld.text.words import DEFAULT_LANGUAGE, LANGUAGES

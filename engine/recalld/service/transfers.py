@@ -16,7 +16,8 @@ from recalld.model import limits
 from recalld.model.change import Result, fingerprint
 from recalld.model.clock import Deadline
 from recalld.model.errors import ConflictError, InvalidArgumentError
-from recalld.model.memory import check_time, dimension_of
+from recalld.model.memory import dimension_of
+from recalld.model.validation import check_time
 from recalld.node.node import Node
 from recalld.node.purging import purge
 from recalld.node.space import check_dimension

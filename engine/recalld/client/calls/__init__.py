@@ -5,6 +5,8 @@
 
 import os
 from collections.abc import Callable, Generator, Mapping
+from functools import update_wrapper
+from inspect import Parameter, signature
 from typing import Any, NamedTuple
 
 from recalld.client.records import Memory
@@ -32,6 +34,18 @@ class Pages(NamedTuple):
 
 # Several calls, each of which is sent back its result.
 type Script[Result] = Generator[Call[Any], Any, Result]
+
+
+def method_for[Method: Callable[..., Any]](verb: Callable[..., Any]) -> Callable[[Method], Method]:
+    """`wraps` for a verb of the whole store, which has no team for `self` to stand in for."""
+
+    def describe(method: Method) -> Method:
+        own, itself = signature(verb), Parameter("self", Parameter.POSITIONAL_ONLY)
+        vars(method)["__signature__"] = own.replace(parameters=[itself, *own.parameters.values()])
+        update_wrapper(method, verb)
+        return method
+
+    return describe
 
 
 def request_id() -> str:

@@ -1,7 +1,7 @@
 """LangGraph's operations as calls of the SDK. They are written once, to be awaited."""
 
 import warnings
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, cast
@@ -17,6 +17,7 @@ from recalld.integrations.langgraph.plan import Plan
 from recalld.model import limits
 from recalld.model.errors import AccessDeniedError, UnavailableError
 from recalld.model.memory import TIERS
+from recalld.model.steps import in_steps
 
 # A hybrid ranking shifts with k. Asking for the same k whatever the offset keeps pages apart.
 _FIRST_HITS = 50
@@ -32,7 +33,7 @@ class Operations:
         """As in LangGraph's own stores, a batch's reads see none of its writes."""
         results = [await self._read(op, plan) for op in plan.ops]
         await self._put(plan)
-        for ids in _in_batches(plan.deletions):
+        for ids in in_steps(plan.deletions, limits.BATCH):
             await self.team.forget(where={"id": {"$in": ids}}, user=self.user)
         return results
 
@@ -115,7 +116,7 @@ class Operations:
     async def _put(self, plan: Plan) -> None:
         earlier = {
             memory.id: memory
-            for ids in _in_batches(list(plan.puts))
+            for ids in in_steps(plan.puts, limits.BATCH)
             for memory in await self._first([{"id": {"$in": ids}}], len(ids))
         }
         rows: list[dict[str, Any]] = []
@@ -130,7 +131,7 @@ class Operations:
             await self.team.load({name: [row[name] for row in rows] for name in rows[0]})
 
     async def _prolong(self, memories: list[Memory]) -> None:
-        for ids in _in_batches([memory.id for memory in memories if memory.ttl]):
+        for ids in in_steps((memory.id for memory in memories if memory.ttl), limits.BATCH):
             try:
                 await self.team.prolong(ids, user=self.user)
             except (AccessDeniedError, UnavailableError) as error:
@@ -159,7 +160,3 @@ class Operations:
         """Every tier, so that an item which a policy has archived is still the store's."""
         own = [*conditions, {"user": self.user}] if self.user else conditions
         return {"user": self.user, "where": {"$and": own} if own else None, "tiers": TIERS}
-
-
-def _in_batches(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[start : start + limits.BATCH] for start in range(0, len(ids), limits.BATCH))
