@@ -6,6 +6,7 @@ from recalld_kernels import simd
 from recalld_kernels.estimates import (
     Rounded,
     centroid_product,
+    deviation,
     fetch_planes,
     residual_product,
     rounded,
@@ -146,7 +147,7 @@ def _cosine(query: Rounded, segment: Columns, number: int) -> tuple[float, float
     nearness = centroid_product(query, segment, low)
     distance = np.sqrt(max(1.0 - 2.0 * nearness + home.norm, 0.0))
     product = residual_product(query, segment, number)
-    return nearness + product, row.noise * distance
+    return nearness + product, deviation(query, row, distance)
 
 
 @inline

@@ -10,10 +10,12 @@ from recalld_kernels.codes import loose_planes
 from recalld_kernels.jit import helper, inline
 from recalld_kernels.layout import BLOCK, LINE, NIBBLE, WORD, Columns, Floats, Integers
 
+FLOAT_ERROR = 1e-6  # Covers the rounding of float32.
+
 _PEAK = 32_767
 _SUMS = WORD // 2  # At 4,096 dimensions each takes 128 products, and stays under 2^30.
 # For each dimension of a word: its byte among its 16 of a line of signs, and its bit in that.
-_FIRST_ROWS_BYTES = np.arange(WORD, dtype=np.uint8) & BLOCK
+_FIRST_ROWS_BYTES = np.arange(WORD, dtype=np.uint8) // 8 % 2 * BLOCK
 _BITS = 1 << np.arange(WORD, dtype=np.uint8) % 8
 
 
@@ -21,7 +23,7 @@ class Rounded(NamedTuple):
     """A rotated query in 16 bits, which multiply twice as fast as floats."""
 
     levels: NDArray[np.int16]
-    step: float  # Also more than rounding adds to the deviation of a cosine.
+    step: float  # What one level stands for.
     total: float  # Of the levels.
 
 
@@ -64,6 +66,12 @@ def residual_product(query: Rounded, segment: Columns, number: int) -> float:
         sums += simd.pair_products(levels, simd.load(query.levels, word * WORD, WORD))
     product = simd.total(simd.convert(sums, np.float32)) + query.total / 2
     return np.float64(row.scale * query.step * product + row.bias)
+
+
+@inline
+def deviation(query: Rounded, row: Any, distance: float) -> float:
+    """That of a row's estimated cosine, for a query at this distance from its centroid."""
+    return np.float64(row.noise * distance + query.step + FLOAT_ERROR)
 
 
 @inline

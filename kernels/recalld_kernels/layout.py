@@ -91,7 +91,7 @@ class Columns(NamedTuple):
     term_starts: Indices
     postings: Indices  # For each term, its rows: listed, or as a bitmap if that is no longer.
     posting_starts: Indices
-    words: Bytes  # The same four for the texts' words. A row is listed once for each occurrence.
+    words: Bytes  # The same four for the texts' words. Rows rise, once for each occurrence.
     word_starts: Indices
     occurrences: Indices
     occurrence_starts: Indices

@@ -19,14 +19,13 @@ from recalld_kernels.layout import (
     WORD,
     Bytes,
     Columns,
-    Floats,
     Indices,
     Reals,
     Records,
 )
 from recalld_kernels.query import Query
 from recalld_kernels.ranking import best_first
-from recalld_kernels.scan import Visit, fetch_block, scan_block, visit_to
+from recalld_kernels.scan import Scratch, Visit, fetch_block, new_scratch, scan_block, visit_to
 from recalld_kernels.shortlist import Shortlist, cutoff, gate, refine
 from recalld_kernels.terms import select
 from recalld_kernels.weights import heaviest, merit
@@ -99,7 +98,7 @@ def _scan_whole(
     segment: Columns,
     allowed: Bytes,
     blocks: Indices,
-    spare: Floats,
+    scratch: Scratch,
 ) -> None:
     words, at = query.words, 0
     for number in range(len(segment.lists)):
@@ -107,7 +106,7 @@ def _scan_whole(
         at -= int(at > 0 and (blocks[at - 1] + 1) * BLOCK > home.start)  # A shared block.
         if at == len(blocks) or blocks[at] * BLOCK >= home.stop:
             continue
-        nearness = centroid_product(query.vector, segment, number)
+        nearness = centroid_product(query.rounded, segment, number)
         visit = visit_to(query, home, nearness, 0)
         while at < len(blocks) and blocks[at] * BLOCK < home.stop:
             block, coming = int(blocks[at]), int(blocks[min(at + _AHEAD, len(blocks) - 1)])
@@ -116,8 +115,8 @@ def _scan_whole(
             simd.prefetch(segment.newest, coming)
             lanes, least = int(allowed[block]), cutoff(shortlist)
             freshness = heaviest(query.decays, query.now, segment.newest[block])
-            pair = block, int(blocks[min(at, len(blocks) - 1)])
-            if scan_block(shortlist, query, segment, visit, *pair, lanes, freshness, least, spare):
+            two = block, int(blocks[min(at, len(blocks) - 1)])
+            if scan_block(shortlist, query, segment, visit, *two, lanes, freshness, least, scratch):
                 refine(shortlist, query, segment)
 
 
@@ -130,7 +129,7 @@ def _probe_list(
     visit: Visit,
     ceiling: float,
     lightest: float,
-    spare: Floats,
+    scratch: Scratch,
 ) -> None:
     """Rows run from fresh to old, so this ends where even a cosine of `ceiling` would not do, or
     where freshness is under `lightest`."""
@@ -146,8 +145,8 @@ def _probe_list(
             freshness = heaviest(query.decays, query.now, simd.at(segment.newest, block))
             if ceiling * freshness < least or freshness < lightest:
                 break
-        pair = block, min(block + 1, last)
-        if scan_block(shortlist, query, segment, visit, *pair, lanes, freshness, least, spare):
+        two = block, min(block + 1, last)
+        if scan_block(shortlist, query, segment, visit, *two, lanes, freshness, least, scratch):
             refine(shortlist, query, segment)
             least = gate(shortlist)
 
@@ -162,7 +161,7 @@ def _probe(
     order: Indices,
     miss: float,
     share: float,
-    spare: Floats,
+    scratch: Scratch,
 ) -> None:
     next_check = _calibrated(segment.calibration, _UNPROBED * miss)[0]
     full_reach = _calibrated(segment.calibration, _OUT_OF_REACH * miss)[1]
@@ -195,7 +194,7 @@ def _probe(
             fetch_block(segment, query.words, block)
         ceiling = max(visit.nearness + full_reach * home.radius * visit.distance, 0.0)
         ceiling = ceiling if rank >= NEAR_LISTS else np.inf
-        _probe_list(shortlist, query, segment, allowed, visit, ceiling, lightest, spare)
+        _probe_list(shortlist, query, segment, allowed, visit, ceiling, lightest, scratch)
 
 
 @helper
@@ -206,15 +205,15 @@ def search_segment(
     bitmap, matches = select(segment, program)
     if not matches:
         return
-    allowed, spare, lists = bitmap.view(np.uint8), np.empty(2 * BLOCK, np.float32), segment.lists
+    allowed, scratch, lists = bitmap.view(np.uint8), new_scratch(), segment.lists
     if miss == 0.0 or not len(segment.calibration) or matches <= _WHOLE_SCAN * len(lists):
         blocks = np.empty(min(matches, len(allowed)) + 1, np.uint32)
         blocks = blocks[: _occupied_blocks(allowed, blocks)]
-        _scan_whole(shortlist, query, segment, allowed, blocks, spare)
+        _scan_whole(shortlist, query, segment, allowed, blocks, scratch)
     else:
         nearness, order = np.empty(len(lists)), np.empty(2 * len(lists) + 2, np.uint32)
         for i in range(len(lists)):
-            nearness[i] = centroid_product(query.vector, segment, i)
+            nearness[i] = centroid_product(query.rounded, segment, i)
         best_first(nearness, order)
-        _probe(shortlist, query, segment, allowed, nearness, order, miss, share, spare)
+        _probe(shortlist, query, segment, allowed, nearness, order, miss, share, scratch)
     refine(shortlist, query, segment)

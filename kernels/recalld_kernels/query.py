@@ -21,10 +21,10 @@ _PLACES = np.arange(WORD // 4).reshape(2, 2, 4).transpose(2, 0, 1).ravel()
 
 
 class Query(NamedTuple):
-    vector: Rounded  # Rotated, of unit length.
+    rounded: Rounded  # Rotated, of unit length.
     words: int
     tables: Bytes  # For each four dimensions, q.signs for every nibble that they can have.
-    step: float  # What one unit of an entry stands for.
+    unit: float  # What 1 in a table stands for.
     variance: float  # What rounding the entries adds to a product with signs of +-1.
     optimism: float  # Standard deviations to add to a sign estimate before judging it.
     decays: Reals
@@ -34,22 +34,22 @@ class Query(NamedTuple):
 
 @loop
 def _tabulate(vector: Floats, tables: Bytes) -> float:
-    """Return the step."""
+    """Return their unit."""
     largest = 0.0
     for start in range(0, len(vector), 4):
         magnitude = 0.0
         for dimension in range(start, start + 4):
             magnitude += abs(vector[dimension])
         largest = max(largest, magnitude)
-    step = largest / 2 / MIDDLE
+    unit = largest / 2 / MIDDLE
     for nibble in range(len(vector) // 4):
         sums = simd.zeros(np.float32, ENTRIES)
         for bit in range(4):
             sums += simd.load(_SIGNS, bit * ENTRIES, ENTRIES) * vector[4 * nibble + bit]
-        entries = simd.convert(sums * (1 / step) + (MIDDLE + 0.5), np.int32)
+        entries = simd.convert(sums * (1 / unit) + (MIDDLE + 0.5), np.int32)
         place = nibble - nibble % len(_PLACES) + _PLACES[nibble % len(_PLACES)]
         simd.store(tables, place * ENTRIES, simd.convert(entries, np.uint8))
-    return step
+    return unit
 
 
 @helper
@@ -61,9 +61,9 @@ def prepare(
     rotated, spare = np.empty(size, np.float32), np.empty(size, np.float32)
     rotate(vector, rotation, rotated, spare)
     tables = np.empty(size // 4 * ENTRIES, np.uint8)
-    step = _tabulate(rotated, tables)
-    variance = size * step**2 / 12
+    unit = _tabulate(rotated, tables)
+    variance = size * unit**2 / 12
     # Close to the Gaussian quantile of `miss`, which is what a row right at the cutoff risks.
     optimism = max(math.sqrt(-2.0 * math.log(miss)) - 0.7, 1.0) if miss else 1e20
-    forms = rounded(rotated), size // WORD, tables, step, variance
+    forms = rounded(rotated), size // WORD, tables, unit, variance
     return Query(*forms, optimism, decays, now, least_cosine)

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.jit import inline
-from recalld_kernels.layout import BLOCK, LINE, NIBBLE, WORD, Bytes, Columns, Floats
+from recalld_kernels.jit import helper, inline
+from recalld_kernels.layout import BLOCK, LINE, NIBBLE, WORD, Bytes, Columns, Floats, Integers
 from recalld_kernels.query import MIDDLE, Query
 from recalld_kernels.shortlist import Shortlist
 from recalld_kernels.weights import merit
 
-_PAIRS = LINE // 2
+_PAIRS = LINE // 2  # In 16 bits, which hold the sums of up to 4,096 dimensions.
 _SIGN_VARIANCE = 1.0 - 2.0 / np.pi  # What the signs leave unsaid of a residual.
 
 
@@ -24,6 +24,19 @@ class Visit(NamedTuple):
     nearness: float  # q.c
     distance: float  # |q - c|
     slack: float  # The optimism, in units of a row's scale.
+
+
+class Scratch(NamedTuple):
+    """What the scan of one segment keeps from block to block."""
+
+    products: Floats  # Of the last two blocks that were worked out together.
+    second: Integers  # Which block the second of those is.
+    hopes: Floats
+
+
+@helper
+def new_scratch() -> Scratch:
+    return Scratch(np.empty(2 * BLOCK, np.float32), np.full(1, -1), np.empty(BLOCK, np.float32))
 
 
 @inline
@@ -50,21 +63,21 @@ def _entries(tables: Bytes, start: int, signs: Any) -> Any:
 
 
 @inline
-def _sign_products(query: Query, signs: Bytes, first: int, second: int) -> Any:
+def sign_products(query: Query, signs: Bytes, first: int, second: int) -> Any:
     """q.signs for the rows of two blocks. It takes two, because a table serves 16 lanes."""
     words = query.words
     pairs = odd = simd.zeros(np.uint16, _PAIRS)
     for word in range(words):
         ours = simd.recast(simd.load(signs, (first * words + word) * LINE, LINE), np.int64)
         theirs = simd.recast(simd.load(signs, (second * words + word) * LINE, LINE), np.int64)
-        sums = _entries(query.tables, 4 * word * LINE, simd.interleave(ours, theirs, 0))
-        sums += _entries(query.tables, (4 * word + 2) * LINE, simd.interleave(ours, theirs, 1))
+        sums = _entries(query.tables, 4 * word * LINE, simd.every_second(ours, theirs, 0))
+        sums += _entries(query.tables, (4 * word + 2) * LINE, simd.every_second(ours, theirs, 1))
         # Adding two rows' bytes as one number is cheaper than widening each.
         pairs += simd.recast(sums, np.uint16)
         odd += simd.recast(sums, np.uint16) >> 8
     pairs, odd = simd.fold(simd.fold(pairs)), simd.fold(simd.fold(odd))
     totals = simd.convert(simd.weave(pairs - odd * 256, odd), np.float32)
-    return (totals - MIDDLE * words * WORD / NIBBLE) * query.step
+    return (totals - MIDDLE * words * WORD / NIBBLE) * query.unit
 
 
 @inline
@@ -78,17 +91,17 @@ def scan_block(
     lanes: int,
     freshness: float,
     least: float,
-    spare: Floats,
+    scratch: Scratch,
 ) -> bool:
     """Make pending the given lanes' rows that may reach `least`. Return whether to refine now.
 
     `following` is the block that is likeliest to be scanned next.
     """
-    tally, half = shortlist.tally[0], BLOCK
-    if block != tally.ahead:
-        simd.store(spare, 0, _sign_products(query, segment.signs, block, following))
-        tally.ahead, half = following, 0
-    products = simd.load(spare, half, BLOCK) + visit.slack
+    half = BLOCK
+    if block != scratch.second[0]:
+        simd.store(scratch.products, 0, sign_products(query, segment.signs, block, following))
+        scratch.second[0], half = following, 0
+    products = simd.load(scratch.products, half, BLOCK) + visit.slack
     scales = simd.load(segment.factors, 2 * block * BLOCK, BLOCK)
     biases = simd.load(segment.factors, (2 * block + 1) * BLOCK, BLOCK)
     hopes = products * scales + biases + visit.nearness
@@ -97,21 +110,18 @@ def scan_block(
     lanes &= simd.at_least(hopes, query.least_cosine)
     if not lanes:
         return False
-    simd.store(spare, 0, hopes)
+    simd.store(scratch.hopes, 0, hopes)
+    tally = shortlist.tally[0]
     count = tally.pending
     while lanes:
         lane = simd.lowest_bit(lanes)
         lanes &= lanes - 1
         row, entry = block * BLOCK + lane, shortlist.pending[count]
-        entry.row, entry.visit, entry.hope, entry.freshness = (
-            row,
-            visit.number,
-            spare[lane],
-            freshness,
-        )
+        entry.row, entry.visit = row, visit.number
+        entry.hope, entry.freshness = scratch.hopes[lane], freshness
         entry.slack = simd.at(segment.factors, 2 * block * BLOCK + lane) * visit.slack
         entry.nearness, entry.distance = visit.nearness, visit.distance
-        shortlist.promise[count] = merit(np.float64(spare[lane]), freshness)
+        shortlist.promise[count] = merit(np.float64(entry.hope), freshness)
         count += int(visit.start <= row < visit.stop)  # Lists share the blocks at their ends.
     tally.pending = count
     return bool(count >= tally.batch)

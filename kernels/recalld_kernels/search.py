@@ -61,7 +61,7 @@ def search(
         shortlist = new_shortlist(max(k, _LEADERS), max(_SIGHTINGS, 2 * k), capacity, margin)
         for index in range(len(segments)):
             segment = columns_at(segments, index)
-            shortlist.tally[0].segment, shortlist.tally[0].ahead = index, -1
+            shortlist.tally[0].segment = index
             search_segment(shortlist, query, segment, program, miss, len(segment.rows) / total_rows)
         prune(shortlist)
         found = shortlist.found[: shortlist.tally[0].found]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from recalld_kernels import simd
-from recalld_kernels.estimates import fetch_planes, residual_product
+from recalld_kernels.estimates import FLOAT_ERROR, deviation, fetch_planes, residual_product
 from recalld_kernels.jit import helper, inline, loop
 from recalld_kernels.layout import BLOCK, Columns, Indices, Reals, Records
 from recalld_kernels.query import Query
@@ -34,7 +34,6 @@ _TALLY = np.dtype(
         ("found", np.int64),
         ("visits", np.int64),  # Lists probed, over all segments. Rows from no probe have 0.
         ("segment", np.int64),  # The one being searched.
-        ("ahead", np.int64),  # Its block whose products the scan has made in advance, or -1.
         ("overflowed", np.int64),
         ("margin", np.float64),  # How many standard deviations a refined cosine may be off.
     ]
@@ -46,7 +45,6 @@ _SIGHTING = np.dtype([("merit", np.float64), ("visit", np.int32), ("freshness", 
 # That matters most while there is no cutoff yet.
 _FIRST_BATCH = 320
 _BATCH = 64
-_FLOAT_ERROR = 1e-6
 _AHEAD = 4  # How many rows ahead their codes are fetched.
 
 
@@ -143,15 +141,15 @@ def _refine_row(shortlist: Shortlist, query: Query, segment: Columns, pending: A
     entry.weight = weight(query.decays, query.now, row)
     if merit(np.float64(pending.hope), entry.weight) < cutoff(shortlist):
         return
-    product = residual_product(query.vector, segment, pending.row)
+    product = residual_product(query.rounded, segment, pending.row)
     entry.cosine = pending.nearness + product
-    entry.error = row.noise * pending.distance + query.vector.step + _FLOAT_ERROR
+    entry.error = deviation(query.rounded, row, pending.distance)
     doubt = tally.margin * entry.error
     if entry.cosine + doubt < query.least_cosine or not _may_place(shortlist, entry):
         return
     entry.serial, entry.observed, entry.digest = row.serial, row.observed, row.digest
     entry.ordinal = row.ordinal
-    entry.scan_error = pending.slack / query.optimism + _FLOAT_ERROR
+    entry.scan_error = pending.slack / query.optimism + FLOAT_ERROR
     entry.segment, entry.row, entry.part = tally.segment, pending.row, row.part
     least = merit(entry.cosine - doubt, entry.weight)
     if least > cutoff(shortlist) and entry.cosine - doubt >= query.least_cosine:

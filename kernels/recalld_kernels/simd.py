@@ -3,6 +3,7 @@
 They are LLVM's generic vectors, so one source becomes AVX-512, AVX2, NEON or scalar code,
 whichever the machine has. Only `look_up` names instructions.
 `+ - * ^ & >>` work lane by lane, and a scalar on the right is repeated.
+`>>` brings in zeros, whatever the lanes' type.
 """
 
 import operator
@@ -159,7 +160,7 @@ def recast(context: Any, builder: Any, signature: Any, vector: Any, dtype: Any) 
 
 
 @_instruction(lambda left, right, first: left)
-def interleave(context: Any, builder: Any, signature: Any, left: Any, right: Any, _: Any) -> Any:
+def every_second(context: Any, builder: Any, signature: Any, left: Any, right: Any, _: Any) -> Any:
     """Every second lane from `first` on, of the left and the right in turn."""
     lanes, first = left.type.count, signature.args[2].literal_value
     order = [side + lane for lane in range(first, lanes, 2) for side in (0, lanes)]

@@ -245,6 +245,14 @@ def _copy_posting(source: Dictionary, term: int, destinations: Integers, out: In
 
 
 @helper
+def _put_in_order(rows: Indices) -> None:
+    for i in range(1, len(rows)):
+        if rows[i] < rows[i - 1]:  # Only sealing moves rows past each other.
+            rows.sort()
+            return
+
+
+@helper
 def _dictionary(segments: Integers, index: int, of_words: bool) -> Dictionary:
     segment = columns_at(segments, index)
     return words_of(segment) if of_words else terms_of(segment)
@@ -294,6 +302,8 @@ def merge_terms(
                 _dictionary(segments, source, of_words), cursors[source], moves, rows[end:]
             )
             cursors[source] += 1
+        if of_words:
+            _put_in_order(rows[row_starts[count] : end])
         if end > row_starts[count]:
             for i in range(len(least)):
                 terms[term_starts[count] + i] = least[i]

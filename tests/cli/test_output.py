@@ -54,13 +54,16 @@ def test_the_names_and_notes_of_claims_and_sessions_are_never_obeyed(cli, team):
         assert not any(line.strip().startswith("! forged") for line in out.splitlines())
 
 
-@pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])
-def test_a_terminal_gets_colours_unless_they_are_declined(team, in_team, no_color, is_coloured):
+@pytest.mark.parametrize(
+    ("settings", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+)
+def test_a_terminal_gets_colours_unless_they_are_declined(team, in_team, settings, is_coloured):
     team.remember("a text", vector=[1])
     command = [sys.executable, "-m", "recalld", "list", *in_team]
+    environment = os.environ | {"NO_COLOR": "", "TERM": "xterm"} | settings
     screen, terminal = pty.openpty()
     with os.fdopen(screen, "rb", buffering=0) as reader, os.fdopen(terminal, "wb") as writer:
-        subprocess.run(command, stdout=writer, env=os.environ | {"NO_COLOR": no_color}, check=True)
+        subprocess.run(command, stdout=writer, env=environment, check=True)
         shown = reader.read(4096)
     assert b"a text" in shown
     assert (b"\x1b[" in shown) == is_coloured

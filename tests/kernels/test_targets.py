@@ -16,7 +16,12 @@ from recalld_kernels import simd
 from tests.harness import at_once
 
 HASWELL = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt,+avx,+avx2,+fma,+bmi,+bmi2,+lzcnt"
-TARGETS = {"generic": ("", "xmm"), "haswell": (HASWELL, "ymm")}  # Features, widest register.
+# Its features, its widest register, and the tests to run. SSSE3 differs in one instruction.
+TARGETS = {
+    "generic": ("", "xmm", ""),
+    "core2": ("+sse2,+sse3,+ssse3", "xmm", "test_simd.py"),
+    "haswell": (HASWELL, "ymm", ""),
+}
 
 
 def run_kernel_tests(name, config):
@@ -25,7 +30,7 @@ def run_kernel_tests(name, config):
         "NUMBA_CPU_FEATURES": TARGETS[name][0],  # Unset, it would be the host's.
         "NUMBA_CACHE_DIR": str(config.cache.mkdir(f"kernels-{name}")),
     }
-    command = [sys.executable, "-m", "tests.kernels.test_targets"]
+    command = [sys.executable, "-m", "tests.kernels.test_targets", TARGETS[name][2]]
     return subprocess.run(
         command, cwd=config.rootpath, env=environment, capture_output=True, text=True, timeout=600
     )
@@ -50,4 +55,4 @@ if __name__ == "__main__":
     print(widest_register())
     options = ["-q", "--noconftest", "-p", "no:cacheprovider", f"--ignore={__file__}"]
     options.append("--hypothesis-profile=ci")  # Seeded, and with no deadline.
-    sys.exit(pytest.main([str(Path(__file__).parent), *options]))
+    sys.exit(pytest.main([str(Path(__file__).parent / sys.argv[1]), *options]))

@@ -82,7 +82,8 @@ def print_labelled(label: str, text: str, *, label_style: str = "", text_style: 
     lines = ("\n" + " " * len(label)).join(map(inert, text.split("\n")))
     # Rich would take ten times as long over a list. Colours are dropped outside a terminal.
     line = _styled(label, label_style) + _styled(lines, text_style)
-    typer.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    typer.echo(line, color=False if is_plain else None)
 
 
 def _styled(text: str, style: str) -> str:

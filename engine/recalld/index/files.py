@@ -17,7 +17,7 @@ from recalld.index.segment import Segment, to_bitmap
 from recalld_kernels.layout import Columns
 
 # Raise the number with any change to what the columns mean, or to how texts become words.
-_LAYOUT = f"v6s{Stemmer.version().replace('.', '')}"
+_LAYOUT = f"v7s{Stemmer.version().replace('.', '')}"
 _STORED = Columns._fields[:-1]  # All but `live`, which comes from the ledger.
 _ALIGNMENT = 64
 _SMALL = 8 << 20  # Smaller files are read, because each mapping holds a file descriptor.

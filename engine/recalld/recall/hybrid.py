@@ -40,15 +40,15 @@ def hybrid(view: View, plan: Plan) -> Records:
 
     evidence = np.empty(len(found), EVIDENCE)
     evidence["session"] = sessions
-    evidence["keywords"] = matches.relevance(candidates)
-    evidence["words"] = matches.held[candidates]
+    evidence["keywords"], held = matches.at(candidates)
+    evidence["words"] = held
     evidence["by_named_author"] = matches.by_named_author(candidates)
 
     faith = _faith_in_cosines(view, plan.text)
 
     def leaders(least: float) -> Integers:
         relevance = fuse(found, evidence, links, matches.rarities, periods, only_when, faith)
-        return matches.in_order(found, candidates, relevance, least)[: plan.k + RUNNERS_UP]
+        return matches.in_order(found, held, relevance, least)[: plan.k + RUNNERS_UP]
 
     order = leaders(0.0)
     unsure = doubtful(found, order[: plan.k]) if plan.target < 1 else np.arange(len(found))

@@ -7,8 +7,9 @@ from recalld.index import programs
 from recalld.index.facts import packed
 from recalld.index.view import View
 from recalld.recall.plan import RUNNERS_UP, Plan
+from recalld_kernels.bm25 import bm25, matches_at
 from recalld_kernels.candidates import describe
-from recalld_kernels.keywords import bm25, having_any, place_by, places_passing, strongest
+from recalld_kernels.keywords import having_any, place_by, places_passing, strongest
 from recalld_kernels.layout import Bytes, Indices, Integers, Reals, Records
 
 _MOST_WORDS = 512
@@ -28,9 +29,8 @@ class Matches:
         required = [word for identifier in query.identifiers for word in identifier]
         words = list(dict.fromkeys(required + query.words))[:_MOST_WORDS]
         self._authors = query.authors[:_MOST_WORDS]
-        self._scores, self.held, self._matched, rarities, bits = bm25(
-            view.table, self.visible, *_packed(words)
-        )
+        scores, held, matched, rarities, bits = bm25(view.table, self.visible, *_packed(words))
+        self._matches = scores, held, matched
         self._most = np.float64(rarities.sum() or 1.0)
         self.rarities = rarities[bits > 0] / self._most  # By bit.
         bit_of = dict(zip(words, bits.tolist(), strict=True))
@@ -39,26 +39,26 @@ class Matches:
 
     def best(self, allowed: Indices, k: int, least: float = 0.0) -> Integers:
         """The places of those that hold the most identifiers, then have the best scores."""
-        matches = self._scores, self.held, self._matched, allowed, self._identifiers
+        matches = *self._matches, allowed, self._identifiers
         plan = self._plan
         return strongest(self._view.table, *matches, plan.decays, plan.now, k, least * self._most)
 
-    def relevance(self, places: Integers) -> Reals:
-        relevance: Reals = self._scores[places] / self._most
-        return relevance
+    def at(self, places: Integers) -> tuple[Reals, Indices]:
+        """Their relevance, and the bits of the words that they hold."""
+        scores, held = matches_at(*self._matches, places)
+        return scores / self._most, held
 
-    def in_order(
-        self, found: Records, places: Integers, relevance: Reals, least: float
-    ) -> Integers:
+    def in_order(self, found: Records, held: Indices, relevance: Reals, least: float) -> Integers:
         """Score the rows, and give the positions of those relevant enough, the best first."""
-        return place_by(found, relevance, self.held[places], self._identifiers, least)
+        return place_by(found, relevance, held, self._identifiers, least)
 
     def ranked(self, places: Integers) -> Records:
         """FOUND records, by their words alone."""
         view, plan = self._view, self._plan
         found, _ = describe(view.table, places, view.rotation, plan.vector, plan.decays, plan.now)
-        found["keywords"] = relevance = self.relevance(places)
-        found = found.take(self.in_order(found, places, relevance, plan.least))
+        relevance, held = self.at(places)
+        found["keywords"] = relevance
+        found = found.take(self.in_order(found, held, relevance, plan.least))
         found["cosine"] = np.nan
         return found
 

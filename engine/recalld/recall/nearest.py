@@ -24,22 +24,22 @@ def roughly_nearest(view: View, plan: Plan) -> Records:
     return remembering(_rough, view, plan) if plan.reuses else _rough(view, plan)
 
 
-def _search(view: View, plan: Plan) -> tuple[Records, bool]:
+def _from_codes(view: View, plan: Plan) -> tuple[Records, bool]:
     least = plan.least or -np.inf
     return view.search(plan.vector, plan.program, plan.decays, plan.now, plan.k, plan.target, least)
 
 
 def _nearest(view: View, plan: Plan) -> Records:
-    found, settled = _search(view, plan)
+    found, settled = _from_codes(view, plan)
     return found if settled and not plan.least else _by_originals(view, plan, found)
 
 
 def _rescored(view: View, plan: Plan) -> Records:
-    return _by_originals(view, plan, _search(view, plan)[0])
+    return _by_originals(view, plan, _from_codes(view, plan)[0])
 
 
 def _rough(view: View, plan: Plan) -> Records:
-    found, settled = _search(view, plan)
+    found, settled = _from_codes(view, plan)
     return found if settled else rank(found)
 
 

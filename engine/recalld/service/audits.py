@@ -16,7 +16,7 @@ from recalld.node.space import across_a_switch
 from recalld.node.team import Team
 from recalld.recall.plan import KEYWORD, SEMANTIC, Plan, plan_for
 from recalld.recall.ranking import ranking
-from recalld.service.recalls import fitting, with_vector
+from recalld.service.planning import fitting, with_vector
 from recalld.storage.ledger import MissingVersionError
 from recalld.v1 import recalld_pb2 as pb
 from recalld.v1.storage_pb2 import TeamState

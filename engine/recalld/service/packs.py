@@ -18,7 +18,8 @@ from recalld.recall import boot, traces
 from recalld.recall.context import gather, mark_tensions, recall_request
 from recalld.recall.plan import by_keywords_instead, plan_for
 from recalld.recall.standing import by_earned_importance
-from recalld.service.recalls import fitting, note_recall, with_novelty, with_vector
+from recalld.service.planning import fitting, with_novelty, with_vector
+from recalld.service.recalls import note_recall
 from recalld.v1 import recalld_pb2 as pb
 from recalld_kernels.layout import Records
 

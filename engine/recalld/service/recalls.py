@@ -7,20 +7,20 @@ from recalld.claims.switches import is_off
 from recalld.index import programs
 from recalld.index.filters import scope_program
 from recalld.index.view import View
-from recalld.lifecycle import policies
 from recalld.model import limits
 from recalld.model.clock import Deadline
 from recalld.model.crew import share_out
-from recalld.model.errors import InvalidArgumentError, ModelChangedError, UnavailableError
+from recalld.model.errors import InvalidArgumentError, UnavailableError
 from recalld.node.node import Node
-from recalld.node.space import across_a_switch, check_dimension
+from recalld.node.space import across_a_switch
 from recalld.node.team import Team
 from recalld.recall import traces
 from recalld.recall import why_not as stages
 from recalld.recall.answer import answer, search
 from recalld.recall.notes import annotate
-from recalld.recall.plan import KEYWORD, Plan, by_keywords_instead, plan_for
+from recalld.recall.plan import Plan, by_keywords_instead, plan_for
 from recalld.recall.standing import working_set
+from recalld.service.planning import fitting, with_novelty, with_vector
 from recalld.service.reads import owner, page_of
 from recalld.storage.ledger import MissingVersionError
 from recalld.v1 import recalld_pb2 as pb
@@ -157,12 +157,6 @@ def prewarm(node: Node, request: pb.PrewarmRequest, deadline: Deadline) -> pb.Pr
     return pb.PrewarmResponse(memories=memories)
 
 
-def with_novelty(team: Team, plan: Plan, request: pb.RecallRequest) -> Plan:
-    limits.check_length("session", request.session, limits.NAME_LENGTH)
-    lifecycle = policies.of_agent(team.index.view.state, request.agent)
-    return team.novelty.applied(plan, request, lifecycle) if lifecycle.novelty else plan
-
-
 def note_recall(
     team: Team, plan: Plan, request: pb.RecallRequest, found: Records, hits: int, clock: int
 ) -> str:
@@ -171,23 +165,3 @@ def note_recall(
     if plan.novelty != 1:
         team.novelty.note(request, found["ordinal"][:hits])
     return team.traces.note(request, found, hits, clock)
-
-
-def with_vector(node: Node, team: Team, plan: Plan, scope: pb.Scope, deadline: Deadline) -> Plan:
-    if len(plan.vector) or plan.mode == KEYWORD:
-        return plan
-    share = plan.share if plan.reuses else None
-    state = team.index.view.state
-    vector = node.space.embed_query(team, state, plan.text, scope, share, deadline)
-    plan = plan._replace(vector=vector, side=state.side)
-    deadline.check()
-    return plan
-
-
-def fitting(view: View, plan: Plan) -> View:
-    """Kernels trust the dimension, and the team may have been dropped and made anew."""
-    if plan.side is not None and plan.side != view.state.side:
-        raise ModelChangedError
-    if plan.mode != KEYWORD:
-        check_dimension(view.state, len(plan.vector))
-    return view

@@ -18,8 +18,8 @@ from recalld.node.node import Node
 from recalld.node.team import Team
 from recalld.recall.plan import plan_for
 from recalld.recall.usage import effective_importance
+from recalld.service.planning import fitting, with_vector
 from recalld.service.reads import owner
-from recalld.service.recalls import fitting, with_vector
 from recalld.v1 import recalld_pb2 as pb
 from recalld.v1.storage_pb2 import TeamState
 
