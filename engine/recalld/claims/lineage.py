@@ -8,29 +8,39 @@ from recalld.claims import history, repeats
 from recalld.claims.draft import Draft
 from recalld.index.view import View
 from recalld.model import limits
+from recalld.model.change import Version
 from recalld.model.clock import micros, set_micros
 from recalld.model.errors import ConflictError, InvalidArgumentError
 from recalld.model.memory import LATE, OUTWEIGHED, set_parts
+from recalld.model.steps import in_steps
 from recalld.model.validation import check_time, complete
 from recalld.storage import tables
 from recalld.storage.ledger import MissingVersionError
 from recalld.storage.tables import ERASED, Entry, Head
 from recalld.v1.recalld_pb2 import Lineage, Memory, Ruling
 
+_READ_AT_ONCE = 16  # A page may end early, and long texts have many vectors.
 _NOTE_TIMES = ("expires_at", "amended_at", "checked_at", "due_at")
 _WORKED_OUT = ("rivals", "overdue", "stale", "in_tension_with")
 
 
-def lineage_of(view: View, serial: int, current: Memory) -> Lineage:
-    ledger = view.ledger
-    (raw,) = ledger.entries([tables.head_key(current.user, current.id)])
-    if raw is None or (head := Head.decode(raw)).serial != serial:
-        raise MissingVersionError  # It has changed since the view was taken.
-    is_alone = head.is_first
+def lineages_of(view: View, serials: Sequence[int]) -> Iterator[tuple[int, Lineage]]:
+    """With each one's ordinal. The serials must be current."""
+    for some in in_steps(serials, _READ_AT_ONCE):
+        versions = view.ledger.versions(some)
+        heads = view.ledger.entries(tables.head_key(m.user, m.id) for _, m, _ in versions)
+        for version, raw in zip(versions, heads, strict=True):
+            if raw is None or (head := Head.decode(raw)).serial != version.serial:
+                raise MissingVersionError  # It has changed since the view was taken.
+            yield version.memory.ordinal, _lineage(view, version, head)
+
+
+def _lineage(view: View, latest: Version, head: Head) -> Lineage:
+    ledger, (serial, current, _), is_alone = view.ledger, latest, head.is_first
     entries = [] if is_alone else history.entries_of(ledger, current, view.state.last_serial)
     positions = {entry.serial: position for position, entry in enumerate(entries, 1)}
-    stored = [entry.serial for entry in entries if entry.status != ERASED] or [serial]
-    versions = {version.serial: version for version in ledger.versions(stored)}
+    stored = [entry.serial for entry in entries if entry.status != ERASED]
+    versions = {each.serial: each for each in (ledger.versions(stored) if stored else [latest])}
 
     lineage = Lineage(versions=head.versions)
     set_micros(lineage.seen_at, head.seen)

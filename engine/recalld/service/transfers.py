@@ -130,13 +130,12 @@ def _page(view: View, program: programs.Program, after: int, until: int) -> tupl
     """The next memories between two ordinals, and the ordinal of the last."""
     page, room = _empty_page(view.state), limits.PAGE_BYTES
     serials = view.serials(program, after, _MEMORIES).tolist()
-    for serial in serials:
-        (memory,) = view.ledger.memories([serial])
-        room -= (whole := lineage.lineage_of(view, serial, memory)).ByteSize()
-        if memory.ordinal > until or (page.memories and room < 0):
+    for ordinal, whole in lineage.lineages_of(view, serials):
+        room -= whole.ByteSize()
+        if ordinal > until or (page.memories and room < 0):
             break
         page.memories.append(whole)
-        after = memory.ordinal
+        after = ordinal
     return page, after
 
 
