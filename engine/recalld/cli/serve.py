@@ -113,6 +113,7 @@ def serve(
     Each option can also be a variable, as --tls-key is RECALLD_TLS_KEY.
     """
     from recalld.distilling.chat import open_chat
+    from recalld.server import heap
     from recalld.server.logs import start_logging
 
     start_logging(log_format, log_level)
@@ -138,6 +139,7 @@ def serve(
             service = Service.of_store(data, embedder, system_clock, caches.budgets())
             stack.callback(service.node.close)
         service.node.chat = chat
+        service.node.repeat("recalld-trim", heap.TRIM_EVERY, heap.trim)
         if first_key and not service.node.keys.listed():
             _show_first_key(service)
         if private:
