@@ -70,15 +70,21 @@ def _quantize(vector: Floats, bits: int, planes: Integers, values: Floats) -> fl
 
 
 @inline
+def line_start(block: int, word: int, words: int) -> int:
+    """Where the signs of a block's rows are, for one of the `words` of a code."""
+    return (block * words + word) * LINE
+
+
+@inline
 def _sign_word(signs: Bytes, row: int, word: int, words: int) -> int:
-    line = simd.recast(simd.load(signs, (row // BLOCK * words + word) * LINE, LINE), np.int64)
+    line = simd.recast(simd.load(signs, line_start(row // BLOCK, word, words), LINE), np.int64)
     return int(simd.recast(simd.convert(line >> 8 * (row % BLOCK), np.uint8), np.int64))
 
 
 @inline
 def _set_sign_word(signs: Bytes, row: int, word: int, words: int, bits: int) -> None:
     for byte in range(8):
-        signs[(row // BLOCK * words + word) * LINE + byte * BLOCK + row % BLOCK] = bits >> 8 * byte
+        signs[line_start(row // BLOCK, word, words) + byte * BLOCK + row % BLOCK] = bits >> 8 * byte
 
 
 @inline

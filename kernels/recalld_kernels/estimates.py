@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recalld_kernels import simd
-from recalld_kernels.codes import loose_planes
+from recalld_kernels.codes import line_start, loose_planes
 from recalld_kernels.jit import helper, inline
 from recalld_kernels.layout import BLOCK, LINE, NIBBLE, WORD, Columns, Floats, Integers
 
@@ -53,7 +53,7 @@ def residual_product(query: Rounded, segment: Columns, number: int) -> float:
     own_bytes = simd.load(_FIRST_ROWS_BYTES, 0, WORD) + number % BLOCK
     sums = simd.zeros(np.int32, _SUMS)
     for word in range(words):
-        line = simd.load(segment.signs, (number // BLOCK * words + word) * LINE, LINE)
+        line = simd.load(segment.signs, line_start(number // BLOCK, word, words), LINE)
         signs = simd.look_up(line, own_bytes) & simd.load(_BITS, 0, WORD)
         levels = simd.recast(simd.where_zero(signs), np.int8)  # Each ends as u - 1/2.
         for plane in range(loose):

@@ -8,16 +8,16 @@ import numpy as np
 from recalld_kernels import simd
 from recalld_kernels.estimates import Rounded, rounded
 from recalld_kernels.jit import helper, loop
-from recalld_kernels.layout import WORD, Bytes, Floats, Indices, Reals
+from recalld_kernels.layout import NIBBLE, WORD, Bytes, Floats, Indices, Reals
 from recalld_kernels.rotation import rotate
 
 MIDDLE = 31.5  # Of a table's entries, so that four of them add up within a byte.
-ENTRIES = 16
+ENTRIES = 1 << NIBBLE
 
 # [bit, nibble]: the value of a sign code.
-_SIGNS = (np.arange(ENTRIES) >> np.arange(4)[:, None] & 1).astype(np.float32).ravel() - 0.5
+_SIGNS = (np.arange(ENTRIES) >> np.arange(NIBBLE)[:, None] & 1).astype(np.float32).ravel() - 0.5
 # Where the scan wants the table of each nibble of a word: by its byte's parity, its half, its byte.
-_PLACES = np.arange(WORD // 4).reshape(2, 2, 4).transpose(2, 0, 1).ravel()
+_PLACES = np.arange(WORD // NIBBLE).reshape(2, 2, 4).transpose(2, 0, 1).ravel()
 
 
 class Query(NamedTuple):
@@ -36,16 +36,16 @@ class Query(NamedTuple):
 def _tabulate(vector: Floats, tables: Bytes) -> float:
     """Return their unit."""
     largest = 0.0
-    for start in range(0, len(vector), 4):
+    for start in range(0, len(vector), NIBBLE):
         magnitude = 0.0
-        for dimension in range(start, start + 4):
+        for dimension in range(start, start + NIBBLE):
             magnitude += abs(vector[dimension])
         largest = max(largest, magnitude)
     unit = largest / 2 / MIDDLE
-    for nibble in range(len(vector) // 4):
+    for nibble in range(len(vector) // NIBBLE):
         sums = simd.zeros(np.float32, ENTRIES)
-        for bit in range(4):
-            sums += simd.load(_SIGNS, bit * ENTRIES, ENTRIES) * vector[4 * nibble + bit]
+        for bit in range(NIBBLE):
+            sums += simd.load(_SIGNS, bit * ENTRIES, ENTRIES) * vector[NIBBLE * nibble + bit]
         entries = simd.convert(sums * (1 / unit) + (MIDDLE + 0.5), np.int32)
         place = nibble - nibble % len(_PLACES) + _PLACES[nibble % len(_PLACES)]
         simd.store(tables, place * ENTRIES, simd.convert(entries, np.uint8))
@@ -60,7 +60,7 @@ def prepare(
     size = rotation.shape[1]
     rotated, spare = np.empty(size, np.float32), np.empty(size, np.float32)
     rotate(vector, rotation, rotated, spare)
-    tables = np.empty(size // 4 * ENTRIES, np.uint8)
+    tables = np.empty(size // NIBBLE * ENTRIES, np.uint8)
     unit = _tabulate(rotated, tables)
     variance = size * unit**2 / 12
     # Close to the Gaussian quantile of `miss`, which is what a row right at the cutoff risks.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from recalld_kernels import simd
+from recalld_kernels.codes import line_start
 from recalld_kernels.jit import helper, inline
 from recalld_kernels.layout import BLOCK, LINE, NIBBLE, WORD, Bytes, Columns, Floats, Integers
 from recalld_kernels.query import MIDDLE, Query
@@ -50,7 +51,7 @@ def visit_to(query: Query, home: Any, nearness: float, number: int) -> Visit:
 @inline
 def fetch_block(segment: Columns, words: int, block: int) -> None:
     for word in range(words):
-        simd.prefetch(segment.signs, (block * words + word) * LINE)
+        simd.prefetch(segment.signs, line_start(block, word, words))
     simd.prefetch(segment.factors, 2 * block * BLOCK)
 
 
@@ -68,8 +69,8 @@ def sign_products(query: Query, signs: Bytes, first: int, second: int) -> Any:
     words = query.words
     pairs = odd = simd.zeros(np.uint16, _PAIRS)
     for word in range(words):
-        ours = simd.recast(simd.load(signs, (first * words + word) * LINE, LINE), np.int64)
-        theirs = simd.recast(simd.load(signs, (second * words + word) * LINE, LINE), np.int64)
+        ours = simd.recast(simd.load(signs, line_start(first, word, words), LINE), np.int64)
+        theirs = simd.recast(simd.load(signs, line_start(second, word, words), LINE), np.int64)
         sums = _entries(query.tables, 4 * word * LINE, simd.every_second(ours, theirs, 0))
         sums += _entries(query.tables, (4 * word + 2) * LINE, simd.every_second(ours, theirs, 1))
         # Adding two rows' bytes as one number is cheaper than widening each.

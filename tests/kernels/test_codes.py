@@ -73,7 +73,7 @@ def test_a_search_reads_from_each_code_the_cosine_that_its_twin_does(segments):
             rotated(QUERY) @ (centroid + row["scale"] * values) + row["bias"]
             for row, centroid, values in plain_decode(segment)
         ]
-        np.testing.assert_allclose(every_row(segment, QUERY)["cosine"], expected, atol=2e-5)
+        np.testing.assert_allclose(every_row(segment, QUERY)["cosine"], expected, atol=1e-5)
 
 
 def test_the_stated_error_of_a_cosine_is_its_true_deviation(segments):
