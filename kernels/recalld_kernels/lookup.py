@@ -44,6 +44,22 @@ def matching_rows(
     return rows[:count]
 
 
+@kernel(SEGMENTS, PROGRAM, INTEGER)
+def latest_serials(segments: Integers, program: Bytes, limit: int) -> Integers:
+    """From each segment, the highest `limit` serials of the live rows that pass."""
+    serials, count = np.empty(len(segments) * limit, np.int64), 0
+    for index in range(len(segments)):
+        segment = columns_at(segments, index)
+        bitmap, matches = select(segment, program)
+        stop = count + min(matches, limit)
+        for row in segment.by_serial[::-1]:
+            if count == stop:
+                break
+            if bitmap[row >> 5] >> (row & 31) & 1:
+                serials[count], count = segment.rows[row].serial, count + 1
+    return serials[:count]
+
+
 @loop
 def _first_in_both(posting: Indices, bitmap: Indices) -> int:
     """A row of the posting that is set in the bitmap, or -1."""

@@ -105,6 +105,19 @@ def test_after_prewarm_the_first_recall_reads_nothing_from_disk(store):
     assert store.db.team("missing").prewarm() == 0
 
 
+def test_prewarm_of_a_large_scope_takes_what_was_written_last(store):
+    vectors = scattered(3000)
+    store.team.load(table(vectors, user=["", "bob"] * 1500))
+    store.team.correct("m0", "written again", vector=vectors[0])
+    store.team.forget("m2998")
+    for team in store.at_each_stage():
+        assert team.prewarm() == 1000
+    for number, is_warm in [(0, True), (2996, True), (1000, True), (998, False), (2, False)]:
+        id, misses = f"m{number}", cache(team, "l1_records").misses
+        assert ids(team.recall(vector=QUERY, where={"id": id})) == [id]
+        assert (cache(team, "l1_records").misses == misses) is is_warm
+
+
 @pytest.mark.parametrize("budget", [{"l1": -1}, {"l1_index": "1GB"}, {"idle": 60}])
 def test_a_bad_budget_is_named(budget):
     with pytest.raises(InvalidArgumentError, match=next(iter(budget))):

@@ -16,7 +16,7 @@ from recalld.storage.ledger import Ledger
 from recalld.text.words import Analyzer
 from recalld.v1.storage_pb2 import TeamState
 from recalld_kernels.layout import Floats, Integers, Reals, Records
-from recalld_kernels.lookup import count_rows, matching_rows, row_of_each_term
+from recalld_kernels.lookup import count_rows, latest_serials, matching_rows, row_of_each_term
 from recalld_kernels.rotation import rotation_for
 from recalld_kernels.search import search
 
@@ -115,6 +115,11 @@ class View:
                 ordinals.append(segment.columns.rows["ordinal"][numbers])
                 serials.append(segment.columns.rows["serial"][numbers])
         return np.concatenate(serials)[np.concatenate(ordinals).argsort()[:limit]]
+
+    def latest(self, program: Program, limit: int) -> list[int]:
+        """The last written of the current versions that pass, by serial."""
+        serials = latest_serials(self.table, _once_each(program), limit)
+        return sorted(serials.tolist())[-limit:]
 
     def serial_of_each(self, terms: programs.Range, program: Program, limit: int) -> list[int]:
         """A version that passes for each term in the range that has one, by term."""

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
-
 from recalld.index import programs
 from recalld.index.filters import filter_program
 from recalld.index.view import View
@@ -66,8 +64,8 @@ def working_set(view: View, scope: programs.Program, request: pb.PrewarmRequest)
     kinds += [
         programs.named(name, own) for name in ("user", "agent") if (own := getattr(request, name))
     ]
-    each = (view.serials(programs.all_of([scope, kind])) for kind in kinds)
-    return sorted({serial for serials in each for serial in np.sort(serials)[-_WARMED:].tolist()})
+    each = (view.latest(programs.all_of([scope, kind]), _WARMED) for kind in kinds)
+    return sorted(set().union(*each))
 
 
 def _by_priority(view: View, program: programs.Program) -> Iterator[int]:
