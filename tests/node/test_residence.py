@@ -122,3 +122,14 @@ def test_prewarm_of_a_large_scope_takes_what_was_written_last(store):
 def test_a_bad_budget_is_named(budget):
     with pytest.raises(InvalidArgumentError, match=next(iter(budget))):
         Budgets(**budget)
+
+
+def test_the_blocks_of_replaced_tables_leave_the_databases_cache(store):
+    store.team.load(table(scattered(2000), text=[f"{n} " * 100 for n in range(2000)]))
+    sizes = []
+    for number in range(3):
+        store.team.erase(where={"id": f"m{number}"})  # Rewrites the team's tables.
+        sizes.append(cache(store.team, "database").bytes)
+        assert len(list(store.team.list())) == 1999 - number
+    one_reading = cache(store.team, "database").bytes - sizes[-1]
+    assert sizes[-1] - sizes[0] < one_reading / 2

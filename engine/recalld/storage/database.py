@@ -23,6 +23,9 @@ _COMPRESSION = {
     **dict.fromkeys(("vectors", "traces", "working"), rocksdict.DBCompressionType.none),
     **dict.fromkeys(("episodic", "archive"), rocksdict.DBCompressionType.zstd),
 }
+_UNCACHED = ("vectors", "traces", "archive")  # A pass over them would push the others out.
+# Else a deleted file's blocks stay until the cache is full. 10,000 means always.
+_DROP_DEAD_BLOCKS = {"uncache_aggressiveness": "10000"}
 _UNLINK_POLLS = 500
 _SIGNS_OF_DAMAGE = ("Corruption", "No such file or directory")
 _PAST_EVERY_KEY = b"\xff" * 64
@@ -64,6 +67,9 @@ class Database:
         self._sync_lock = threading.Lock()
         self._refusal = ""  # Why the last write failed, if it did. Guarded by _write_lock.
         try:
+            with self._failing():
+                for family in set(families).difference(_UNCACHED):
+                    self._families[family].set_options(_DROP_DEAD_BLOCKS)
             links = [link for link, _ in self.scan("default", witness.LINKS)]
             self._link = witness.last_link(path, links)  # Guarded by _write_lock.
             self._witness = witness.Witness(path)
@@ -264,7 +270,7 @@ def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     if family == "traces":
         options.set_write_buffer_size(16 << 20)
     options.set_compression_type(_COMPRESSION.get(family, rocksdict.DBCompressionType.lz4)())
-    if family in ("vectors", "traces", "archive"):  # A pass over them would push the others out.
+    if family in _UNCACHED:
         table.disable_cache()
     else:
         table.set_block_cache(cache)
