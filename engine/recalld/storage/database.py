@@ -17,6 +17,8 @@ Family = Literal["default", "working", "episodic", "long_term", "archive", "vect
 _CACHE_BYTES = 256 << 20
 _BLOCK_BYTES = 4096  # RocksDB's default.
 _ARCHIVE_BLOCK_BYTES = 32 << 10
+_FILE_BYTES = 16 << 20
+_VECTOR_FILE_BYTES = 64 << 20  # They are most of a store, and the quickest to rewrite.
 # The rest have LZ4. Floats do not compress, working claims are read most, and traces of sessions
 # repeat themselves.
 _COMPRESSION = {
@@ -263,6 +265,12 @@ def _options(family: Family, cache: rocksdict.Cache) -> rocksdict.Options:
     options.set_max_write_buffer_number(4)  # A stalled write would hold the GIL.
     options.set_max_open_files(512)
     options.set_keep_log_file_num(2)
+    # A new file may have keys of two teams, and span all the teams between them. These limits have
+    # it cut in two, so that a purge of one team does not rewrite the others.
+    file_bytes = _VECTOR_FILE_BYTES if family == "vectors" else _FILE_BYTES
+    options.set_target_file_size_base(file_bytes)
+    options.set_max_bytes_for_level_base(2 * file_bytes)
+    options.set_max_compaction_bytes(2 * file_bytes)
 
     table = rocksdict.BlockBasedOptions()
     if family not in ("vectors", "traces"):  # Those are asked only for keys that they hold.
