@@ -116,6 +116,7 @@ def serve(
     from recalld.server import heap
     from recalld.server.logs import start_logging
 
+    heap.share_pools()
     start_logging(log_format, log_level)
     tls = certificates.tls()
     embedder = open_embedder(embedding.model, url=embedding.embed_url, api_key=embedding.api_key)

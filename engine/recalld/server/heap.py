@@ -1,15 +1,24 @@
-"""Giving freed memory back to the system.
+"""Keeping glibc from holding on to freed memory. Other C libraries have no such calls.
 
-glibc keeps what a thread frees for that thread's own pool. After merges and the turnover of
-RocksDB's cache, that would be a quarter of a server's memory.
+It keeps what a thread frees for that thread's own pool, where a cache's entries then pin the pages.
 """
 
 import ctypes
+import os
 
 TRIM_EVERY = 10.0  # Seconds.
 
+_M_ARENA_MAX = -8
+_POOLS = 2  # Most allocations happen under the GIL, so more would save little waiting.
+_libc = ctypes.CDLL(None)
+
+
+def share_pools() -> None:
+    """Call it before any threads start. The default is eight pools for each core."""
+    if hasattr(_libc, "mallopt") and "MALLOC_ARENA_MAX" not in os.environ:
+        _libc.mallopt(_M_ARENA_MAX, _POOLS)
+
 
 def trim() -> None:
-    """Other C libraries have no such call, and need none."""
-    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        malloc_trim(ctypes.c_size_t(0))
+    if hasattr(_libc, "malloc_trim"):
+        _libc.malloc_trim(ctypes.c_size_t(0))
