@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
@@ -11,6 +11,7 @@ import rocksdict
 
 from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
 from recalld.storage import logs, witness
+from recalld.storage.folder import sync
 
 Family = Literal["default", "working", "episodic", "long_term", "archive", "vectors", "traces"]
 
@@ -168,13 +169,16 @@ class Database:
             writer.open(str(path))
             for key, value in rows:
                 writer[key] = value
+            sync(path)  # Else finish would write it all out, holding the GIL.
             writer.finish()
 
-    def ingest(self, family: Family, paths: Iterable[Path]) -> None:
+    def ingest(self, family: Family, paths: Sequence[Path]) -> None:
         """Take the files in, durably. They must be on this disk, and are gone afterwards."""
         moving = rocksdict.IngestExternalFileOptions()
         moving.set_move_files(True)
         with self._failing():
+            for path in paths:  # Else the ingestion would, holding the GIL.
+                sync(path)
             self._families[family].ingest_external_file(list(map(str, paths)), moving)
 
     def start_flush(self) -> None:
