@@ -7,10 +7,11 @@ import pytest
 
 from recalld import Budgets, ConflictError, CorruptionError, MovedError, UnavailableError
 from recalld.cluster import duties, routing
+from recalld.cluster.objects import Objects
 from recalld.cluster.rows import TeamRows
 from tests.data import DAY, QUERY, START, ids, numbered, say, scattered, table, texts
 from tests.endpoint import Endpoint
-from tests.harness import at_once, eventually
+from tests.harness import at_once, eventually, paused
 from tests.operations.storied import readable, write_story
 
 
@@ -137,6 +138,18 @@ def test_a_long_log_becomes_a_snapshot_by_itself(nodes, monkeypatch):
     assert eventually(lambda: len([*nodes.objects.glob("*/teams/*/*")]) == 1)
     nodes.lose_disk("a")
     assert nodes.team("a").count() == 3000
+
+
+def test_no_snapshot_is_due_while_one_is_being_taken(nodes, monkeypatch):
+    is_due = duties._is_snapshot_due
+    monkeypatch.setattr(duties, "_is_snapshot_due", lambda copy: False)
+    monkeypatch.setattr(duties, "_QUIET", 0)
+    nodes.start("a")
+    nodes.team("a").load(table(scattered(1500)))
+    copy = nodes["a"].copies.open["platform"]
+    assert eventually(lambda: is_due(copy))
+    with paused(partial(nodes["a"].take_snapshot, copy), Objects, "put"):
+        assert not is_due(copy)
 
 
 def test_a_damaged_snapshot_is_reported_and_a_damaged_segment_is_rebuilt(nodes):

@@ -48,6 +48,10 @@ class Copy:
     def is_replica(self) -> bool:
         return self._notes is not None
 
+    @property
+    def is_taking_snapshot(self) -> bool:
+        return self._snapshot_lock.locked()
+
     def follow(self) -> None:
         self._follow(self._replay)
 

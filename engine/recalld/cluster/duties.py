@@ -86,7 +86,7 @@ class Duties:
 
 def _is_snapshot_due(copy: Copy) -> bool:
     """It is worth most once the index is built, so a bulk load or a merge puts it off."""
-    if copy.log.bytes < _WHEN_QUIET[0] or copy.team.is_building:
+    if copy.log.bytes < _WHEN_QUIET[0] or copy.team.is_building or copy.is_taking_snapshot:
         return False
     is_quiet = time.monotonic() - copy.log.written_at > _QUIET
     least, share = _WHEN_QUIET if is_quiet else _WHEN_BUSY
