@@ -1,7 +1,8 @@
 """The search beneath recalld's service, ids only: the part that FAISS does too."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,12 @@ from recalld.model.clock import SECOND, system_clock
 from recalld.recall.nearest import nearest
 from recalld.recall.plan import plan_for
 from recalld.service import Service
-from recalld_bench.contender import Answer, Contender, Search, Setting, scratch_folder
+from recalld_bench.contender import Answer, Contender, Ladder, Setting, scratch_folder
 from recalld_bench.contenders.recalld_engine import TEAM, arrow_table, load_and_index
 from recalld_bench.workload import DECAY_FLOOR, K, Kind, Query, Rows
+
+# It is tuned as FAISS is, to the same recall. A target is met with a margin.
+_TARGETS = [percent / 100 for percent in range(90, 100)]
 
 
 @contextmanager
@@ -31,13 +35,16 @@ def open_index(rows: Rows) -> Iterator[Contender]:
             found = nearest(view, plan._replace(vector=query.vector, **changes))
             return Answer(found["serial"][:K] - 1)
 
-        def decayed(query: Query) -> Answer:
+        def decayed(query: Query, target: float) -> Answer:
             decays = np.empty_like(plan.decays)
             decays[:] = 1 / (query.half_life.total_seconds() * SECOND), DECAY_FLOOR
-            return search(query, decays=decays, now=int(query.now.timestamp() * SECOND))
+            now = int(query.now.timestamp() * SECOND)
+            return search(query, decays=decays, now=now, target=target)
 
-        searches: dict[Kind, Search] = {Kind.PLAIN: search, Kind.DECAYED: decayed}
-        yield Contender(None, {kind: [[Setting("default", s)]] for kind, s in searches.items()})
+        def ladder(find: Callable[..., Answer]) -> Ladder:
+            return [Setting(f"recall_target={t}", partial(find, target=t)) for t in _TARGETS]
+
+        yield Contender(None, {Kind.PLAIN: [ladder(search)], Kind.DECAYED: [ladder(decayed)]})
 
 
 @contextmanager
