@@ -1,6 +1,7 @@
 """What readers see while writes, forgets and merges go on."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from unittest import mock
@@ -13,7 +14,7 @@ from recalld.index.index import Index
 from recalld.index.view import View
 from recalld.storage.database import Database
 from tests.data import QUERY, at_cosines, ids, numbered, scattered, table
-from tests.harness import at_once, paused
+from tests.harness import at_once, eventually, paused, spying_on
 
 
 def recalled(team):
@@ -27,6 +28,23 @@ def test_a_write_is_neither_acknowledged_nor_seen_until_it_is_synced(store):
         assert not write.done()
         assert team.get("m0").text == team.recall(vector=QUERY)[0].text == "old"
     assert team.get("m0") == write.result()
+
+
+def test_writes_that_wait_to_be_shown_share_one_view(store):
+    write = partial(store.team.remember, vector=QUERY)
+    write(id="m0")
+    log = store.node.team(store.team.name).log
+    with (
+        spying_on(Index, "apply") as apply,
+        ThreadPoolExecutor(3) as threads,
+        paused(partial(write, id="m1"), Index, "apply"),
+    ):
+        for id in ("m2", "m3", "m4"):  # Each has an fsync of its own.
+            before = log.durable
+            threads.submit(write, id=id)
+            assert eventually(lambda before=before: log.durable > before)
+    assert [len(call.args[1]) for call in apply.call_args_list] == [1, 3]
+    assert recalled(store.team) == numbered("m", 5)
 
 
 @pytest.mark.parametrize("step", ["write", "sync"])

@@ -39,6 +39,10 @@ class SharedLog:
         return self._token == self._lease.token and self.rows.epoch > 0
 
     @property
+    def durable(self) -> int:
+        return self.position
+
+    @property
     def is_behind(self) -> bool:
         return bool(self._pending)
 

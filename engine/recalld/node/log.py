@@ -13,6 +13,10 @@ class Log(Protocol):
     def leads(self) -> bool:
         """Whether this node may write the team."""
 
+    @property
+    def durable(self) -> int:
+        """The last ticket that a sync has covered."""
+
     def write(self, ledger: Ledger, change: Change, request_id: str) -> int:
         """Write the change, and return its ticket. It needs the team's write lock."""
 
@@ -35,6 +39,10 @@ class LocalLog:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    @property
+    def durable(self) -> int:
+        return self._database.synced
 
     def write(self, ledger: Ledger, change: Change, request_id: str) -> int:
         return ledger.write(change, request_id)

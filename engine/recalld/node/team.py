@@ -164,12 +164,14 @@ class Team:
 
     def finish(self) -> None:
         """Make all that is staged durable, then visible."""
-        durable = self.log.sync()
+        awaited = self.log.sync()
         with self._show_lock:
+            if not self._staged or self._staged[0][0] > awaited:
+                return
+            durable = self.log.durable  # Those that were synced during the wait share the view.
             changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
-            if changes:
-                self._follow_side(changes[-1].state)
-                self.index.apply(changes)
+            self._follow_side(changes[-1].state)
+            self.index.apply(changes)
             for _ in changes:
                 self._staged.popleft()
 

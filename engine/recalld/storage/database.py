@@ -65,7 +65,7 @@ class Database:
         self._handles = {family: self._db.get_column_family_handle(family) for family in families}
 
         self._written = 0  # Batches in the log. Guarded by _write_lock.
-        self._synced = 0  # Batches known to be on disk. Guarded by _sync_lock.
+        self.synced = 0  # Batches known to be on disk. Guarded by _sync_lock.
         self._write_lock = threading.Lock()
         self._sync_lock = threading.Lock()
         self._refusal = ""  # Why the last write failed, if it did. Guarded by _write_lock.
@@ -126,14 +126,14 @@ class Database:
         This is group commit: one fsync serves every writer that queued during the one before.
         """
         ticket = self._written
-        if ticket > self._synced:
+        if ticket > self.synced:
             with self._sync_lock:
-                if ticket > self._synced:
+                if ticket > self.synced:
                     covered, link = self._written, self._link
                     self._sync_log()
-                    self._synced = covered
+                    self.synced = covered
                     self._witness.note_durable(link)
-        return self._synced
+        return self.synced
 
     def _sync_log(self) -> None:
         try:
