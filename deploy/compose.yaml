@@ -5,6 +5,7 @@ name: recalld
 x-settings: &settings
   RECALLD_CLUSTER: postgresql://recalld@postgres/recalld
   RECALLD_OBJECTS: s3://recalld
+  RECALLD_INSECURE: "true" # No TLS: the nodes call each other within this machine.
   PGPASSWORD: ${POSTGRES_PASSWORD:?set it to a random secret}
   AWS_ENDPOINT_URL: http://objects:8333
   AWS_ALLOW_HTTP: "true"

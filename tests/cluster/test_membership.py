@@ -1,14 +1,24 @@
 """Joining a cluster, and what all of its nodes agree on."""
 
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
 
 import recalld
-from recalld import AccessDeniedError, ConflictError, OverloadedError, UnauthenticatedError
+from recalld import (
+    AccessDeniedError,
+    Budgets,
+    ConflictError,
+    InvalidArgumentError,
+    OverloadedError,
+    UnauthenticatedError,
+)
 from recalld.client import attempts
 from recalld.cluster import routing
 from recalld.cluster.adoption import adopt
+from recalld.cluster.joining import cluster_service, join
+from recalld.embedding import open_embedder
 from recalld.model import clock
 from tests.data import QUERY, say, texts
 from tests.harness import paused
@@ -123,3 +133,16 @@ def test_a_call_that_is_sent_once_goes_to_a_node_that_is_up(nodes, connect):
     nodes.stop("b")
     nodes.stop("c")
     assert [client.team("missing").drop() for client in clients] == [False] * 5
+
+
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_a_node_without_tls_joins_beyond_loopback_only_on_a_trusted_network(
+    nodes, monkeypatch, is_trusted
+):
+    monkeypatch.setenv("RECALLD_INSECURE", str(is_trusted))
+    places = nodes.url, str(nodes.objects), nodes.folder / "a"
+    refusal = pytest.raises(InvalidArgumentError, match="secret would travel")
+    with cluster_service(*places, open_embedder(), Budgets()) as service:
+        with nullcontext() if is_trusted else refusal:
+            join(service, "192.0.2.1:7411")  # It is only written down: there is no other node.
+        assert service.is_ready() == is_trusted

@@ -8,6 +8,7 @@ import typer
 
 import recalld
 from recalld.model.errors import InvalidArgumentError
+from recalld.model.variables import INSECURE, is_set
 from recalld.model.wire import DEFAULT_ADDRESS
 
 VARIABLES = (
@@ -18,9 +19,8 @@ VARIABLES = (
     _CA := "RECALLD_TLS_CA",
     _CERT := "RECALLD_TLS_CLIENT_CERT",
     _CERT_KEY := "RECALLD_TLS_CLIENT_KEY",
-    _INSECURE := "RECALLD_INSECURE",
+    INSECURE,
 )
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 Server = Annotated[
     str | None,
@@ -36,8 +36,8 @@ def connect(server: str | None) -> recalld.Client:
     return recalld.connect(
         _value(_SERVER) or DEFAULT_ADDRESS if server is None else server,
         api_key=api_key(),
-        tls=files if files != recalld.Tls() else _is_set(_TLS),
-        insecure=_is_set(_INSECURE),
+        tls=files if files != recalld.Tls() else is_set(_TLS),
+        insecure=is_set(INSECURE),
     )
 
 
@@ -54,9 +54,3 @@ def api_key() -> str | None:
 
 def _value(variable: str) -> str | None:
     return os.environ.get(variable) or None
-
-
-def _is_set(variable: str) -> bool:
-    if (truth := _TRUTHS.get((_value(variable) or "false").lower())) is None:
-        raise InvalidArgumentError(f"{variable} must be true or false.")
-    return truth

@@ -49,6 +49,7 @@ def join(service: Router, address: str, name: str | None = None) -> None:
         raise InvalidArgumentError(
             f'other nodes cannot reach this one at "{address}". Give --advertise HOST:PORT.'
         )
+    service.node.peers.check_private(address)
     limits.check_name("the node's name", name := name or address)
     service.node.lease.take(name, address, service.node.keys.load)
     Duties(service.node)

@@ -1,7 +1,6 @@
 """Streamable HTTP, and who may use it."""
 
 import logging
-import os
 import socket
 from collections.abc import Callable
 from hmac import compare_digest
@@ -15,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from recalld.integrations.mcp.server import MemoryServer
 from recalld.model import addresses
 from recalld.model.errors import InvalidArgumentError, UnavailableError
+from recalld.model.variables import INSECURE, is_set
 
 _PATH = "/mcp"
 _GRACE = 10  # Seconds that calls under way have to finish.
@@ -66,7 +66,7 @@ def _bind(listen: str, *, has_key: bool) -> tuple[addresses.Ip, socket.socket]:
                 "`recalld key create`, and set RECALLD_API_KEY."
             )
         # The SDK refuses to send a key in the clear. An MCP client does not, so this end must.
-        if os.environ.get("RECALLD_INSECURE", "").lower() not in ("true", "1"):
+        if not is_set(INSECURE):
             raise InvalidArgumentError(
                 f'"{listen}" is not a loopback address, and MCP has no TLS here, so the key and '
                 "memories would cross the network readable. Listen on loopback behind a proxy "
