@@ -11,7 +11,7 @@ from recalld.cluster.objects import Objects
 from recalld.cluster.rows import TeamRows
 from tests.data import DAY, QUERY, START, ids, numbered, say, scattered, table, texts
 from tests.endpoint import Endpoint
-from tests.harness import at_once, eventually, paused
+from tests.harness import at_once, eventually, paused, spying_on
 from tests.operations.storied import readable, write_story
 
 
@@ -150,6 +150,17 @@ def test_no_snapshot_is_due_while_one_is_being_taken(nodes, monkeypatch):
     assert eventually(lambda: is_due(copy))
     with paused(partial(nodes["a"].take_snapshot, copy), Objects, "put"):
         assert not is_due(copy)
+
+
+def test_a_team_is_uploaded_again_only_if_it_has_changed(nodes):
+    nodes.start("a")
+    (team := nodes.team("a")).load(table(scattered(100)))
+    team.optimize()
+    with spying_on(Objects, "put") as put:
+        team.optimize()
+        assert not put.called
+        team.reshard(2)
+        assert put.called
 
 
 def test_a_damaged_snapshot_is_reported_and_a_damaged_segment_is_rebuilt(nodes):

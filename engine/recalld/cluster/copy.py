@@ -40,6 +40,7 @@ class Copy:
         self.fresh_until = 0.0
         self.snapshot_bytes = 0
         self._snapshot_lock = threading.Lock()
+        self._uploaded: object = None  # The contents of the last snapshot taken here.
         self._follow(self._store)
         self.team = Team(rows.team, home, self.log)
         self._notes: notes.Notes | None = notes.Notes(self.team, self._ledger(self.team.state))
@@ -76,6 +77,9 @@ class Copy:
         self, *, is_purge: bool = False, before_trimming: Callable[[], None] = lambda: None
     ) -> None:
         with self._snapshot_lock:
+            contents = self.log.position, {s.path for s in self.team.index.view.segments}
+            if contents == self._uploaded and not is_purge:
+                return
             size, (generation, _) = self.log.bytes, self.rows.next_generation()
             try:
                 if (snapshot := self._snapshots.write(self.team, generation)).files:
@@ -87,7 +91,7 @@ class Copy:
                     if self.rows.abandon(generation):
                         self._snapshots.discard(self.rows.team, generation)
                 raise
-            self.snapshot_bytes = _size(snapshot)
+            self.snapshot_bytes, self._uploaded = _size(snapshot), contents
             self._sweep()
 
     def sweep(self) -> None:
