@@ -12,6 +12,7 @@ from recalld import UnavailableError
 from recalld.index import files
 from recalld.index.index import Index
 from recalld.index.view import View
+from recalld.node.log import LocalLog
 from recalld.storage.database import Database
 from tests.data import QUERY, at_cosines, ids, numbered, scattered, table
 from tests.harness import at_once, eventually, paused, spying_on
@@ -45,6 +46,18 @@ def test_writes_that_wait_to_be_shown_share_one_view(store):
             assert eventually(lambda before=before: log.durable > before)
     assert [len(call.args[1]) for call in apply.call_args_list] == [1, 3]
     assert recalled(store.team) == numbered("m", 5)
+
+
+def test_a_writer_shows_no_later_change_that_is_not_yet_synced(store):
+    write = partial(store.team.remember, vector=QUERY)
+    with (
+        paused(partial(write, id="synced"), Database, "sync", after=True) as first,
+        paused(partial(write, id="staged"), LocalLog, "sync"),
+    ):
+        first.resume()
+        first.result()
+        assert recalled(store.team) == ["synced"]
+    assert recalled(store.team) == ["staged", "synced"]
 
 
 @pytest.mark.parametrize("step", ["write", "sync"])

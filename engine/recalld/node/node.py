@@ -151,7 +151,7 @@ class Node:
             team.traces.save()
             with suppress(MovedError):  # They are kept for the next time.
                 team.usage.save_if_due()
-            if team.has_changed():  # A single write does not wake the merger.
+            if team.take_news():  # A single write does not wake the merger.
                 self.merger.attend_to(team)
                 if team.log.leads and (view := team.loaded_view):
                     self.resume_work(view.state)

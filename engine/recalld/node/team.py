@@ -167,7 +167,7 @@ class Team:
         awaited = self.log.sync()
         with self._show_lock:
             if not self._staged or self._staged[0][0] > awaited:
-                return
+                return  # Already shown. Later changes gather until their own writer comes.
             durable = self.log.durable  # Those that were synced during the wait share the view.
             changes = [change for ticket, change in self._staged.copy() if ticket <= durable]
             self._follow_side(changes[-1].state)
@@ -193,6 +193,20 @@ class Team:
             self._in_doubt = True  # No write may use either side before the ledger is asked.
             raise
 
+    def _follow_side(self, state: TeamState) -> None:
+        if (old := self.index).view.state.side != state.side:
+            self._index = self.standby.take(state)
+            old.close()
+
+    def _settle(self) -> None:
+        """Make the view match all that was written. Needs the write lock."""
+        self.finish()
+        if self._in_doubt:
+            self._state = stored_team(self._database, self.name) or self._state
+            self._follow_side(self._state)
+            self.index.reconcile(self._state)
+            self._in_doubt = False
+
     @contextmanager
     def loading(self) -> Iterator[None]:
         """Hold back merges that the rest of a bulk load would undo."""
@@ -205,8 +219,8 @@ class Team:
                 self.has_just_loaded = True
                 self._database.start_flush()
 
-    def has_changed(self) -> bool:
-        """Since this was last asked."""
+    def take_news(self) -> bool:
+        """Whether it has been written since the last call."""
         last, self._asked_at = self._asked_at, self._state.sequence
         return last != self._asked_at
 
@@ -311,20 +325,6 @@ class Team:
     def _new_index(self) -> Index:
         with self._reporting_gaps():
             return Index(Ledger(self._database, self._state), self._state, self.folder)
-
-    def _follow_side(self, state: TeamState) -> None:
-        if (old := self.index).view.state.side != state.side:
-            self._index = self.standby.take(state)
-            old.close()
-
-    def _settle(self) -> None:
-        """Make the view match all that was written. Needs the write lock."""
-        self.finish()
-        if self._in_doubt:
-            self._state = stored_team(self._database, self.name) or self._state
-            self._follow_side(self._state)
-            self.index.reconcile(self._state)
-            self._in_doubt = False
 
     @contextmanager
     def _reporting_gaps(self) -> Iterator[None]:

@@ -104,7 +104,9 @@ def commit_and_read(
                 zip([serial, current], view.ledger.memories([serial, current]), strict=True)
             )
         except MissingVersionError:
-            raise ConflictError("this write was applied, but has since been forgotten.") from None
+            raise ConflictError(
+                "this write was applied, but has since been forgotten, prolonged or archived."
+            ) from None
     response = pb.RememberResponse(memory=records[serial], action=Action(action).name.lower())
     if serial != current:
         response.current.CopyFrom(records[current])

@@ -10,8 +10,7 @@ from typing import Literal, get_args
 import rocksdict
 
 from recalld.model.errors import CorruptionError, RecalldError, UnavailableError
-from recalld.storage import logs, witness
-from recalld.storage.folder import sync
+from recalld.storage import folder, logs, witness
 
 Family = Literal["default", "working", "episodic", "long_term", "archive", "vectors", "traces"]
 
@@ -65,7 +64,7 @@ class Database:
         self._handles = {family: self._db.get_column_family_handle(family) for family in families}
 
         self._written = 0  # Batches in the log. Guarded by _write_lock.
-        self.synced = 0  # Batches known to be on disk. Guarded by _sync_lock.
+        self.synced = 0  # Batches known to be on disk. Written under _sync_lock.
         self._write_lock = threading.Lock()
         self._sync_lock = threading.Lock()
         self._refusal = ""  # Why the last write failed, if it did. Guarded by _write_lock.
@@ -169,7 +168,7 @@ class Database:
             writer.open(str(path))
             for key, value in rows:
                 writer[key] = value
-            sync(path)  # Else finish would write it all out, holding the GIL.
+            folder.sync(path)  # Else finish would write it all out, holding the GIL.
             writer.finish()
 
     def ingest(self, family: Family, paths: Sequence[Path]) -> None:
@@ -178,7 +177,7 @@ class Database:
         moving.set_move_files(True)
         with self._failing():
             for path in paths:  # Else the ingestion would, holding the GIL.
-                sync(path)
+                folder.sync(path)
             self._families[family].ingest_external_file(list(map(str, paths)), moving)
 
     def start_flush(self) -> None:
