@@ -23,8 +23,6 @@ from recalld.client.calls import (
     upkeep,
 )
 from recalld.client.records import Memory
-from recalld.client.reports import Backup, Diagnosis
-from recalld.client.results import Health
 
 
 class Transport(Protocol):
@@ -195,25 +193,11 @@ class Client:
     def team(self, name: str) -> Team:
         return Team(self._transport, name)
 
-    def teams(self) -> list[str]:
-        return self._run(teams.teams())
-
-    def health(self) -> Health:
-        """What needs an operator's eye, such as a clock that has jumped."""
-        return self._run(teams.health())
-
-    def backup(self, folder: transfers.Place) -> Backup:
-        """Copy the whole store, as of one moment, into a new folder. Nothing waits for it."""
-        return _play(transfers.backup(folder), self._transport)
-
-    def save_erasures(self, path: transfers.Place) -> None:
-        """Copy the erasure ledger to a file, for `recalld.restore`. It holds only hashes."""
-        _play(transfers.erasures(path), self._transport)
-
-    def doctor(self, team: str | None = None, *, rebuild: bool = False) -> Diagnosis:
-        """Check all that is stored, and rebuild what is derived."""
-        return self._run(operations.doctor(team, rebuild=rebuild))
-
+    health = _of_store(teams.health)
+    teams = _of_store(teams.teams)
+    backup = _scripted_of_store(transfers.backup)
+    save_erasures = _scripted_of_store(transfers.save_erasures)
+    doctor = _of_store(operations.doctor)
     drain = _scripted_of_store(cluster.drain)
     rebalance = _scripted_of_store(cluster.rebalance)
     cluster = _of_store(cluster.cluster)

@@ -1,4 +1,4 @@
-"""A recall from end to end, in one view."""
+"""A recall's response, with the links, explanations and vectors that it asks for."""
 
 import math
 
@@ -6,23 +6,13 @@ import numpy as np
 
 from recalld.index.view import View
 from recalld.model.memory import trust
-from recalld.recall import links, past
+from recalld.recall import links
 from recalld.recall.notes import attach_vectors
 from recalld.recall.plan import HYBRID, SEMANTIC, Plan
-from recalld.recall.ranking import ranking
 from recalld.recall.respond import respond
 from recalld.v1.recalld_pb2 import Hit, RecallRequest, RecallResponse
 from recalld_kernels.layout import Records
 from recalld_kernels.weights import OVERDUE, SHELVES
-
-
-def search(view: View, plan: Plan, request: RecallRequest) -> tuple[View, Records, int]:
-    """The part that mostly runs without the GIL: the view that it searched, and its ranking."""
-    if plan.past:
-        view = past.view_of(view, plan.past, request.scope)
-    else:
-        view = view.for_reading(plan.program)
-    return view, *ranking(view, plan)
 
 
 def answer(

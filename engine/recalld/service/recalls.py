@@ -16,9 +16,10 @@ from recalld.node.space import across_a_switch
 from recalld.node.team import Team
 from recalld.recall import traces
 from recalld.recall import why_not as stages
-from recalld.recall.answer import answer, search
+from recalld.recall.answer import answer
 from recalld.recall.notes import annotate
 from recalld.recall.plan import Plan, by_keywords_instead, plan_for
+from recalld.recall.ranking import search
 from recalld.recall.standing import working_set
 from recalld.service.planning import fitting, with_novelty, with_vector
 from recalld.service.reads import owner, page_of

@@ -51,4 +51,5 @@ def audit(team: str, /, *, dry_run: bool = False) -> Call[Audit]:
 
 
 def doctor(team: str | None = None, *, rebuild: bool = False) -> Call[Diagnosis]:
+    """Check all that is stored, and rebuild what is derived."""
     return Call("Doctor", build(pb.DoctorRequest, **locals()), partial(read, Diagnosis))

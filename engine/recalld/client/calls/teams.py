@@ -65,4 +65,5 @@ def teams() -> Call[list[str]]:
 
 
 def health() -> Call[Health]:
+    """What needs an operator's eye, such as a clock that has jumped."""
     return Call("GetHealth", pb.HealthRequest(), partial(read, Health))

@@ -67,6 +67,7 @@ def import_file(
 
 
 def backup(folder: Place) -> Script[Backup]:
+    """Copy the whole store, as of one moment, into a new folder. Nothing waits for it."""
     folder = resolved(Path(folder))
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise ConflictError(f'"{folder}" is not empty. Back up into a new folder.')
@@ -89,14 +90,15 @@ def _copy(snapshot: pb.BackupResponse, folder: Path) -> Script[Backup]:
         if path.stat().st_size != size:
             raise CorruptionError(f'the server\'s file "{name}" changed during the backup.')
     yield _as_it_comes("Backup", pb.BackupRequest(id=snapshot.id))
-    yield from erasures(folder / ERASURES)
+    yield from save_erasures(folder / ERASURES)
     paths = [path for path in folder.rglob("*") if path.is_file()]
     checksums = {path.relative_to(folder).as_posix(): manifest.checksum(path) for path in paths}
     manifest.write(folder, snapshot.format, snapshot.at.ToJsonString(), checksums)
     return Backup(plain(snapshot, "at"), len(paths), sum(path.stat().st_size for path in paths))
 
 
-def erasures(path: Place) -> Script[None]:
+def save_erasures(path: Place) -> Script[None]:
+    """Copy the erasure ledger to a file, for `recalld.restore`. It holds only hashes."""
     path = resolved(Path(path))
     earlier = set(parse(path.read_bytes(), str(path))) if path.exists() else set()
     with _drafted(path) as draft:
