@@ -11,7 +11,7 @@ from recalld.model.clock import Deadline
 from recalld.service import Service, admission, lanes
 from recalld.service.admission import Admission
 from tests.data import QUERY, scattered, table
-from tests.harness import PATIENCE, at_once, paused, spying_on
+from tests.harness import PATIENCE, at_once, eventually, paused, spying_on
 
 
 def enter(door, team, deadline=None, at=None):
@@ -66,6 +66,28 @@ def test_a_long_call_rests_only_if_another_team_has_called_since_it_began(
     for _ in range(2):
         door.give_way(lane, turn)
     assert bool(lane.rests_until) == has_neighbour
+
+
+@pytest.mark.parametrize(
+    ("noisy_steps", "grace", "rests"), [(2, PATIENCE, False), (2, 0, True), (0, PATIENCE, True)]
+)
+def test_a_queue_beside_a_resting_team_has_time_to_clear(
+    door, monkeypatch, noisy_steps, grace, rests
+):
+    monkeypatch.setattr(lanes.Lane, "relieve", lambda *_: None)
+    for name, seconds in {"_PRESSING": 0, "_LATELY": PATIENCE, "_CATCHING_UP": grace}.items():
+        monkeypatch.setattr(admission, name, seconds)
+    door.give_way(*(first := enter(door, "quiet")))  # Only a turn that was waited for is timed.
+    with ThreadPoolExecutor(1) as thread:
+        noisy = enter(door, "noisy")
+        thread.submit(lambda: door.leave(*enter(door, "quiet")))
+        assert eventually(door.count_waiting)
+        for _ in range(noisy_steps):
+            door.give_way(*noisy)
+        door.leave(*noisy)
+        door.leave(*enter(door, "noisy"))
+        door.leave(*first)
+    assert bool(first[0].rests_until) == rests
 
 
 def test_a_crowded_node_sheds_the_busy_team_and_admits_the_quiet(monkeypatch):
