@@ -69,10 +69,11 @@ def test_a_long_call_rests_only_if_another_team_has_called_since_it_began(
 
 
 @pytest.mark.parametrize(
-    ("noisy_steps", "grace", "rests"), [(2, PATIENCE, False), (2, 0, True), (0, PATIENCE, True)]
+    ("noisy_steps", "noisy_calls", "grace", "rests"),
+    [(2, 5, PATIENCE, False), (2, 5, 0, True), (0, 5, PATIENCE, True), (2, 1, PATIENCE, True)],
 )
-def test_a_queue_beside_a_resting_team_has_time_to_clear(
-    door, monkeypatch, noisy_steps, grace, rests
+def test_a_queue_beside_a_resting_teams_longer_one_has_time_to_clear(
+    door, monkeypatch, noisy_steps, noisy_calls, grace, rests
 ):
     monkeypatch.setattr(lanes.Lane, "relieve", lambda *_: None)
     for name, seconds in {"_PRESSING": 0, "_LATELY": PATIENCE, "_CATCHING_UP": grace}.items():
@@ -86,6 +87,7 @@ def test_a_queue_beside_a_resting_team_has_time_to_clear(
             door.give_way(*noisy)
         door.leave(*noisy)
         door.leave(*enter(door, "noisy"))
+        noisy[0].calls = noisy_calls
         door.leave(*first)
     assert bool(first[0].rests_until) == rests
 

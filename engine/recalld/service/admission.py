@@ -20,7 +20,7 @@ _COMPANY = 60.0  # Seconds. A team that has had the node to itself for longer ta
 # A team presses if it has had a queue, or one long call, for this many seconds. While another team
 # has lately called, it then rests for a multiple of each turn. Turns alone leave no core free.
 _PRESSING, _LATELY, _LONGEST_REST = 0.05, 2.0, 0.05
-# A queue beside a resting team may be that team's doing. Rests would keep it from ever clearing.
+# A queue beside a resting team's longer one may be that team's doing, and rests would prolong it.
 _CATCHING_UP = 1.0
 _REST, _LONG_CALLS_REST = 3, 6  # Tuned with `recalld bench neighbours`.
 _LANES_KEPT = 20_000
@@ -55,7 +55,7 @@ class Admission:
         self._allowances: dict[str, _Allowance | None] = {}
         self._last_team: str | None = None
         self._last_at = self._other_at = -inf  # Of its last call, and of the last of any other.
-        self._rested = "", -inf  # The last team to rest, and when.
+        self._rested = Lane("", 0), -inf  # The last lane to rest, and when.
 
     def enter(
         self, teams: Sequence[str], key: str, kind: str, turn: Turn, deadline: Deadline
@@ -126,9 +126,13 @@ class Admission:
         return self._other_at if lane.team == self._last_team else self._last_at
 
     def _is_catching_up(self, lane: Lane) -> bool:
-        (team, rested_at), now = self._rested, monotonic()
-        is_beside_another = team != lane.team and now - rested_at < _LATELY
-        return is_beside_another and now - lane.backed_up_at < _CATCHING_UP
+        (other, rested_at), now = self._rested, monotonic()
+        is_beside_longer = other.team != lane.team and other.calls > lane.calls
+        return (
+            is_beside_longer
+            and now - rested_at < _LATELY
+            and now - lane.backed_up_at < _CATCHING_UP
+        )
 
     def _rest_if_pressing(
         self, lane: Lane, since: float, spent_before: float, times: float
@@ -139,7 +143,7 @@ class Admission:
         if is_pressing and self._neighbour_at(lane) > max(since, now - _LATELY):
             rest = times * (thread_time() - spent_before)
             lane.rests_until = min(max(lane.rests_until, now) + rest, now + _LONGEST_REST)
-            self._rested = lane.team, now
+            self._rested = lane, now
 
     def _await_turn(self, lane: Lane, turn: Turn, deadline: Deadline) -> None:
         (bell := threading.Lock()).acquire()
